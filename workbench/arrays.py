@@ -1,0 +1,21 @@
+"""Array types and constants shared by every layer."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+
+LN10 = math.log(10)
+LN2PI = math.log(2 * math.pi)
+
+_BLOCK = 2_000_000  # numbers in one temporary array: 16 MB
+
+
+def blocks(rows: int, width: int) -> Iterator[slice]:
+    """Cut ``rows`` into slices small enough that ``width`` numbers a row stay in modest memory."""
+    step = max(1, _BLOCK // max(1, width))
+    return (slice(start, start + step) for start in range(0, rows, step))

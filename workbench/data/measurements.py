@@ -1,0 +1,142 @@
+"""A table of measurements, grouped by source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from workbench.arrays import Floats, Ints
+from workbench.errors import InputError, listing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Measurements:
+    """N rows of p finite numbers, each row from one of k sources.
+
+    Attributes
+    ----------
+    values : (N, p) array, read-only
+    sources : (N,) array of text
+        The object or person behind each row. Sources may have different numbers of rows.
+    features : tuple of str
+    items : (N,) array of text, or None
+        The fragment or session within its source, when rows are replicates of those.
+    name : str
+        What messages call this table.
+    notes : tuple of str
+        What a user should know about how the table was read.
+    """
+
+    values: Floats
+    sources: NDArray[Any]
+    features: tuple[str, ...]
+    items: NDArray[Any] | None = None
+    name: str = "the table"
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        values = np.array(self.values, dtype=float)
+        values.flags.writeable = False
+        object.__setattr__(self, "values", values)
+        object.__setattr__(self, "features", tuple(self.features))
+        object.__setattr__(self, "sources", np.asarray(self.sources, dtype=str))
+        if self.items is not None:
+            object.__setattr__(self, "items", np.asarray(self.items, dtype=str))
+        if values.size == 0:
+            raise InputError(f"There are no measurements in {self.name}.")
+        if values.shape != (len(self.sources), len(self.features)):
+            raise InputError(f"In {self.name}, give one row of values per source label and one column per feature.")
+        if not (finite := np.isfinite(values)).all():
+            columns = listing(np.compress(~finite.all(axis=0), self.features))
+            raise InputError(
+                f"In {self.name}, {np.sum(~finite.all(axis=1)):,} rows have a missing or infinite value in {columns}."
+                " Correct or remove them."
+            )
+
+    @classmethod
+    def from_frame(
+        cls,
+        frame: pd.DataFrame,
+        source: str = "source",
+        item: str | None = None,
+        features: Sequence[str] | None = None,
+    ) -> Measurements:
+        """Take measurements from a DataFrame with one row per measurement."""
+        names = list(features or [c for c in frame.select_dtypes("number") if c not in (source, item)])
+        items = None if item is None else frame[item].to_numpy()
+        return cls(frame[names].to_numpy(), frame[source].to_numpy(), tuple(map(str, names)), items)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The columns ``source``, ``item`` if there is one, and the features."""
+        labels = {"source": self.sources} | ({} if self.items is None else {"item": self.items})
+        return pd.concat([pd.DataFrame(labels), pd.DataFrame(self.values, columns=list(self.features))], axis=1)
+
+    @cached_property
+    def _grouping(self) -> tuple[NDArray[Any], Ints]:
+        ids, first, codes = np.unique(self.sources, return_index=True, return_inverse=True)
+        order = np.argsort(first)
+        return ids[order], np.argsort(order)[codes]
+
+    @property
+    def source_ids(self) -> NDArray[Any]:
+        """The k sources, in order of first appearance. Every per-source array follows this order."""
+        return self._grouping[0]
+
+    @property
+    def codes(self) -> Ints:
+        """Each row's position in ``source_ids``."""
+        return self._grouping[1]
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The number of rows of each source."""
+        return np.bincount(self.codes)
+
+    def totals(self, per_row: Floats) -> Floats:
+        """Sum an (N, ...) array within each source, giving (k, ...)."""
+        return np.add.reduceat(per_row[np.argsort(self.codes, kind="stable")], np.cumsum(self.counts) - self.counts)
+
+    @cached_property
+    def means(self) -> Floats:
+        """The (k, p) source means."""
+        return self.totals(self.values) / self.counts[:, None]
+
+    @cached_property
+    def residuals(self) -> Floats:
+        """Each row less its source's mean."""
+        return self.values - self.means[self.codes]
+
+    def take(self, rows: NDArray[Any]) -> Measurements:
+        """The rows picked by an index array or a mask."""
+        items = None if self.items is None else self.items[rows]
+        return replace(self, values=self.values[rows], sources=self.sources[rows], items=items)
+
+    def of_sources(self, ids: Iterable[object]) -> Measurements:
+        """The rows of the given sources."""
+        wanted = [str(name) for name in ids]
+        if unknown := sorted(set(wanted).difference(self.source_ids)):
+            raise InputError(f"There is no source {listing(unknown)} in {self.name}.")
+        return self.take(np.isin(self.sources, wanted))
+
+    def select(self, features: Sequence[str]) -> Measurements:
+        """The given features, in the given order."""
+        if tuple(features) == self.features:
+            return self
+        if missing := [name for name in features if name not in self.features]:
+            raise InputError(f"There is no feature {listing(missing)} in {self.name}. It has {listing(self.features)}.")
+        columns = [self.features.index(name) for name in features]
+        return replace(self, values=self.values[:, columns], features=tuple(features))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Measurements: {len(self):,} rows, {len(self.source_ids):,} sources, features {listing(self.features)}>"
+        )

@@ -1,0 +1,42 @@
+"""A case's control or recovered sample, in whichever form the user has it."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from workbench.data.measurements import Measurements
+from workbench.errors import InputError, listing
+
+Sample: TypeAlias = Measurements | pd.DataFrame | ArrayLike
+
+
+def as_sample(sample: Sample, features: Sequence[str], role: str) -> Measurements:
+    """The rows of one source, with the given features in the given order.
+
+    Tables are matched by column name and arrays by position. A flat array is several measurements of a single
+    feature, or one measurement of several.
+    """
+    name = f"the {role} sample"
+    if isinstance(sample, pd.DataFrame):
+        if missing := [feature for feature in features if feature not in sample]:
+            raise InputError(f"There is no column {listing(missing)} in {name}.")
+        sample = sample[list(features)].to_numpy()
+    if isinstance(sample, Measurements):
+        if len(sample.source_ids) > 1:
+            raise InputError(
+                f"The {role} sample holds {len(sample.source_ids):,} sources ({listing(sample.source_ids, 3)})."
+                " Give the rows of one source, or use compare_all."
+            )
+        return sample.select(features)
+    try:
+        values = np.atleast_1d(np.asarray(sample, dtype=float))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The {role} sample must be a table of numbers: {error}.") from None
+    if values.ndim == 1:
+        values = values[:, None] if len(features) == 1 else values[None]
+    if values.ndim != 2 or values.shape[1] != len(features):
+        raise InputError(f"The {role} sample has shape {values.shape}, but needs a column for {listing(features)}.")
+    return Measurements(values, np.full(len(values), role), tuple(features), name=name)

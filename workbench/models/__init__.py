@@ -1,0 +1,5 @@
+"""Likelihood-ratio models. Each supplies a density; comparison and discrimination are written once."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

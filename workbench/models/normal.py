@@ -1,0 +1,87 @@
+"""Normal within and between sources: (19) in Aitken (2018), and Lindley's (12) for one feature."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import LN2PI, LN10, Floats
+from workbench.data import Measurements
+from workbench.errors import InputError
+from workbench.models.result import Result
+from workbench.models.two_level import TwoLevelModel, half_squares
+
+
+def _factors(x: Any, y: Any, within: Any, between: Any, m: Any, n: Any) -> tuple[Floats, Floats, Floats]:
+    """The natural logs of the three factors of (12), for means measured from μ, given σ² and τ²."""
+    noise = within * (1 / m + 1 / n)
+    v1, v2, v3 = between + within / m, between + within / n, between + within / (m + n)
+    w, z = (m * x + n * y) / (m + n), (v2 * x + v1 * y) / (v1 + v2)
+    baseline = np.log(v1 / noise * (v2 / v3)) / 2
+    similarity = -((x - y) ** 2) / noise * (between / (v1 + v2))
+    rarity = (z**2 * (1 / v1 + 1 / v2) - w**2 / v3) / 2
+    return baseline, similarity, rarity
+
+
+def lindley(
+    x_mean: ArrayLike,
+    y_mean: ArrayLike,
+    *,
+    mu: ArrayLike = 0,
+    sigma: ArrayLike = 0.1,
+    tau: ArrayLike = 1,
+    m: ArrayLike = 5,
+    n: ArrayLike = 3,
+) -> Result:
+    """Lindley's (1977) LR for the means of m control and n recovered measurements of one feature.
+
+    Source means are N(mu, tau²), and measurements lie about them with standard deviation sigma. Arguments broadcast.
+    """
+    given = {"x_mean": x_mean, "y_mean": y_mean, "mu": mu, "sigma": sigma, "tau": tau, "m": m, "n": n}
+    try:
+        v = dict(zip(given, np.broadcast_arrays(*(np.asarray(a, dtype=float) for a in given.values())), strict=True))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"lindley takes numbers, or arrays whose shapes broadcast: {error}") from None
+    for name, value in v.items():
+        if not np.isfinite(value).all():
+            raise InputError(f"'{name}' must be a finite number.")
+        if name in ("sigma", "tau") and (value <= 0).any():
+            raise InputError(f"'{name}' must be above zero.")
+        if name in ("m", "n") and (value < 1).any():
+            raise InputError(f"'{name}' counts measurements, so it must be at least 1.")
+    factors = _factors(v["x_mean"] - v["mu"], v["y_mean"] - v["mu"], v["sigma"] ** 2, v["tau"] ** 2, v["m"], v["n"])
+    baseline, similarity, rarity = (term / LN10 if term.ndim else float(term / LN10) for term in factors)
+    return Result(
+        log10_lr=baseline + similarity + rarity,
+        baseline=baseline,
+        similarity=similarity,
+        rarity=rarity,
+        model="Lindley",
+    )
+
+
+@dataclass(eq=False, kw_only=True)
+class TwoLevelNormal(TwoLevelModel):
+    """Source means are N(μ, C) and rows are N(source mean, U) (Aitken and Lucy 2004)."""
+
+    title: ClassVar[str] = "two-level normal"
+
+    def _log_density(self, mean: Floats, count: Floats) -> Floats:
+        variance = self.axes.between + 1 / count[:, None]
+        return -0.5 * np.sum(mean**2 / variance + np.log(variance) + LN2PI, axis=1)
+
+    def _log_density_pooled(self, x: Floats, y: Floats, m: float, n: float) -> Floats:
+        variance = self.axes.between + 1 / (m + n)
+        scale = (m + n) * np.sqrt(variance)
+        density = half_squares(m * x / scale, -n * y / scale)
+        density -= np.sum(np.log(variance) + LN2PI) / 2
+        return density
+
+    def _typical(self) -> Floats:
+        return self.axes.origin
+
+    def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
+        factors = _factors(self.axes(x.means), self.axes(y.means), 1, self.axes.between, len(x), len(y))
+        baseline, similarity, rarity = (float(term.sum()) for term in factors)
+        return baseline, similarity, rarity

@@ -1,0 +1,5 @@
+"""How good a set of likelihood ratios is, and which model to use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
