@@ -1,0 +1,12 @@
+from .base import Calibrator as Calibrator
+from .bounds import Bounded as Bounded
+from .bounds import Bounds as Bounds
+from .bounds import elub as elub
+from .catalogue import CALIBRATORS as CALIBRATORS
+from .catalogue import calibrator_named as calibrator_named
+from .curves import PAV as PAV
+from .curves import BiGaussianised as BiGaussianised
+from .curves import KernelDensities as KernelDensities
+from .logistic import Logistic as Logistic
+from .out_of_fold import OutOfFold as OutOfFold
+from .out_of_fold import calibrate_out_of_fold as calibrate_out_of_fold

@@ -7,16 +7,12 @@ import numpy as np
 from scipy.special import expit
 
 from workbench.arrays import LN10, Floats
+from workbench.calibration.logistic import softplus
 
 LN2 = math.log(2)
 
 _WIDTH = 0.04  # of a bin, in log10 units: the cubic about its centre is then right to 3e-8
 _REACH = 10.0  # this far beyond the priors, the cost is linear or zero to 1e-10
-
-
-def softplus(x: Floats) -> Floats:
-    """log(1 + eˣ), without overflow, and several times faster than ``np.logaddexp``."""
-    return np.maximum(x, 0) + np.log1p(np.exp(-np.minimum(np.abs(x), 700)))
 
 
 def cost(log10_lrs: Floats) -> Floats:

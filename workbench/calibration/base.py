@@ -1,0 +1,72 @@
+"""What every calibrator can do."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import Floats
+from workbench.calibration.classes import as_numbers, both_classes
+from workbench.errors import InputError
+
+
+@dataclass(eq=False, kw_only=True)
+class Calibrator(ABC):
+    """A map from scores to log10 LRs. Its dataclass fields are its settings.
+
+    Scores are a flat array, or (N, systems) to fuse several. They may rise or fall with the support for one source.
+    An infinite score counts as the most extreme finite one seen in fitting.
+    """
+
+    title: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        self.score_range: Floats | None = None
+
+    @abstractmethod
+    def _fit(self, same: Floats, different: Floats) -> None:
+        """Learn from finite (N, systems) scores."""
+
+    @abstractmethod
+    def _log10_lr(self, scores: Floats) -> Floats:
+        """Map finite (N, systems) scores to (N,) log10 LRs."""
+
+    def fit(self, *, same_source: ArrayLike, different_source: ArrayLike) -> Self:
+        """Learn the map from scores whose truth is known."""
+        same, different = (s.reshape(len(s), -1) for s in both_classes(same_source, different_source))
+        if same.shape[1] != different.shape[1]:
+            raise InputError(
+                f"The same-source scores come from {same.shape[1]} systems and the different-source scores from"
+                f" {different.shape[1]}. Give both the same columns."
+            )
+        finite = [column[np.isfinite(column)] for column in np.vstack([same, different]).T]
+        if not all(map(len, finite)):
+            raise InputError("Every score of a system is infinite, so there is nothing to calibrate.")
+        self.score_range = np.transpose([(column.min(), column.max()) for column in finite])
+        self._fit(self._finite(same), self._finite(different))
+        return self
+
+    def fitted_on(self, *, same_source: ArrayLike, different_source: ArrayLike) -> Self:
+        """A calibrator with these settings fitted on the scores, leaving this one as it is."""
+        return replace(self).fit(same_source=same_source, different_source=different_source)
+
+    def log10_lr(self, scores: ArrayLike) -> Floats:
+        """Finite log10 LRs, in the shape of the scores less their axis of systems."""
+        values, shape = self._prepared(scores)
+        return self._log10_lr(values).reshape(shape)
+
+    def _prepared(self, scores: ArrayLike) -> tuple[Floats, tuple[int, ...]]:
+        if self.score_range is None:
+            raise InputError(f"The {self.title} calibrator is not fitted yet: call fit first.")
+        values, systems = as_numbers(scores, "score"), self.score_range.shape[1]
+        if systems > 1 and values.shape[-1:] != (systems,):
+            raise InputError(f"This calibrator fuses {systems} systems: give one column of scores for each.")
+        has_axis = systems > 1 or (values.ndim == 2 and values.shape[1] == 1)
+        return self._finite(values.reshape(-1, systems)), values.shape[:-1] if has_axis else values.shape
+
+    def _finite(self, scores: Floats) -> Floats:
+        assert self.score_range is not None
+        infinite = np.isinf(scores)
+        return np.where(infinite, np.clip(scores, *self.score_range), scores) if infinite.any() else scores

@@ -1,0 +1,58 @@
+"""The range of LRs that a set of known comparisons can support."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import Floats
+from workbench.calibration.base import Calibrator
+from workbench.calibration.classes import sorted_classes
+from workbench.calibration.logistic import Logistic
+
+_STEP = 0.01
+
+
+class Bounds(NamedTuple):
+    """The least and the greatest log10 LR to report."""
+
+    lower: float
+    upper: float
+
+
+def elub(*, same_source: ArrayLike, different_source: ArrayLike) -> Bounds:
+    """Empirical lower and upper bounds of log10 LRs, to 0.01 (Vergeer et al. 2016).
+
+    They enclose the thresholds at which deciding by the LRs costs no more than ignoring them, even after one
+    misleading LR is added to each class.
+    """
+    same, different = sorted_classes(same_source, different_source)
+    least = max(min(same[0], different[0], 0), -np.log10(len(same) + 1))
+    most = min(max(same[-1], different[-1], 0), np.log10(len(different) + 1))
+    steps = np.arange(least // _STEP, most // _STEP + 2)
+    thresholds = steps * _STEP
+    missed = (np.searchsorted(same, thresholds, "right") + 1) / (len(same) + 1)
+    accepted = 1 - np.searchsorted(different, thresholds, "right") / (len(different) + 1)
+    worse = steps[missed + 10**thresholds * accepted > np.minimum(10**thresholds, 1)]
+    lower = np.max(worse[worse <= 0] + 1, initial=steps[0])
+    upper = np.min(worse[worse >= 0] - 1, initial=steps[-1])
+    return Bounds(round(float(min(lower, 0)) * _STEP, 2) + 0.0, round(float(max(upper, 0)) * _STEP, 2) + 0.0)
+
+
+@dataclass(eq=False)
+class Bounded(Calibrator):
+    """A calibrator whose LRs are held within the ELUB ``bounds`` of the scores it was fitted on.
+
+    After fitting, ``unbounded`` is the fitted inner calibrator.
+    """
+
+    title: ClassVar[str] = "bounded"
+    calibrator: Calibrator = field(default_factory=Logistic)
+
+    def _fit(self, same: Floats, different: Floats) -> None:
+        self.unbounded = inner = self.calibrator.fitted_on(same_source=same, different_source=different)
+        self.bounds = elub(same_source=inner.log10_lr(same), different_source=inner.log10_lr(different))
+
+    def _log10_lr(self, scores: Floats) -> Floats:
+        return np.clip(self.unbounded.log10_lr(scores), *self.bounds)

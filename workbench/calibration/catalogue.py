@@ -1,0 +1,31 @@
+"""The calibrators by name, for the command and the dashboards' pickers."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from workbench.calibration.base import Calibrator
+from workbench.calibration.bounds import Bounded
+from workbench.calibration.curves import PAV, BiGaussianised, KernelDensities
+from workbench.calibration.logistic import Logistic
+from workbench.errors import InputError, listing
+
+
+class Entry(NamedTuple):
+    make: Callable[..., Calibrator]
+    summary: str
+
+
+CALIBRATORS = {
+    "logistic": Entry(Logistic, "A straight line in the score; the steadiest with few sources"),
+    "pav": Entry(PAV, "The best monotone steps; needs many scores"),
+    "kernel": Entry(KernelDensities, "The ratio of two kernel densities of the scores"),
+    "bi-gaussianised": Entry(BiGaussianised, "Warps the scores toward two calibrated normal distributions"),
+}
+
+
+def calibrator_named(name: str, *, bounded: bool = False, **settings: Any) -> Calibrator:
+    """An unfitted calibrator from ``CALIBRATORS``, within ELUB bounds if ``bounded``."""
+    if name not in CALIBRATORS:
+        raise InputError(f"There is no calibrator '{name}'. Choose one of {listing(CALIBRATORS)}.")
+    calibrator = CALIBRATORS[name].make(**settings)
+    return Bounded(calibrator) if bounded else calibrator

@@ -1,0 +1,124 @@
+"""Calibrating a set of scores so that none takes part in its own calibration."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from workbench.arrays import Floats, Ints
+from workbench.calibration.base import Calibrator
+from workbench.calibration.bounds import Bounded
+from workbench.calibration.classes import as_numbers, both_classes
+from workbench.errors import InputError
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    """Calibrated log10 LRs in the order of the scores, whether each is of one source, and how they were split."""
+
+    log10_lr: Floats
+    same: Mask
+    source_disjoint: bool
+    description: str
+
+    @property
+    def same_source(self) -> Floats:
+        return self.log10_lr[self.same]
+
+    @property
+    def different_source(self) -> Floats:
+        return self.log10_lr[~self.same]
+
+
+def deal(count: int, groups: int, seed: int) -> Ints:
+    """Deal ``count`` things at random into groups of nearly equal size."""
+    return np.random.default_rng(seed).permutation(count) % groups
+
+
+def _by_source(first: Ints, second: Ints, groups: int) -> Iterator[tuple[Mask, Mask]]:
+    """Leave out each two groups of sources in turn.
+
+    A pair within one group waits for that group and the next, so both kinds of pair get calibrators of one size.
+    """
+    other = np.where(first == second, (first + 1) % groups, second)
+    turn = np.minimum(first, other) * groups + np.maximum(first, other)
+    for number in np.flatnonzero(np.bincount(turn)):
+        kept = ~np.isin(np.arange(groups), divmod(number, groups))
+        yield kept[first] & kept[second], turn == number
+
+
+def calibrate_out_of_fold(
+    scores: ArrayLike,
+    same: ArrayLike,
+    *,
+    sources: tuple[ArrayLike, ArrayLike] | None = None,
+    calibrator: Calibrator | None = None,
+    folds: int = 8,
+    seed: int = 0,
+) -> OutOfFold:
+    """Calibrate, or fuse, each score with a calibrator fitted on other comparisons.
+
+    Parameters
+    ----------
+    scores : (N,) or (N, systems)
+    same : (N,) of bool
+        True for a same-source comparison.
+    sources
+        The ids of the two sources in each comparison. With them, a calibrator sees neither source of a pair that it
+        is applied to. Without them, only the pairs are split.
+    calibrator
+        The default is logistic, within ELUB bounds.
+    """
+    values, truth = np.atleast_1d(as_numbers(scores, "score")), np.asarray(same)
+    if truth.shape != values.shape[:1] or not np.isin(truth, (0, 1)).all():
+        raise InputError("Give one label for each score: True or 1 for same source, False or 0 for different sources.")
+    if folds < 3:
+        raise InputError("Out-of-fold calibration needs at least 3 folds.")
+    truth = truth.astype(bool)
+    both_classes(values[truth], values[~truth])
+    turns: Iterator[tuple[Mask, Mask]]
+    if sources is None:
+        fold = np.empty(len(truth), dtype=np.intp)
+        for kind in (truth, ~truth):
+            by_score = np.flatnonzero(kind)[np.lexsort(values[kind].reshape(kind.sum(), -1).T)]
+            fold[by_score] = deal(len(by_score), folds, seed)
+        turns = ((fold != number, fold == number) for number in np.unique(fold))
+        description = (
+            f"The sources are not known, so the comparisons were split into {folds} folds, each calibrated on the"
+            " others. A source can then be on both sides, which may flatter the result."
+        )
+    else:
+        first, second, count = _source_numbers(sources, len(truth))
+        groups = min(folds, count)
+        group = deal(count, groups, seed)
+        turns = _by_source(group[first], group[second], groups)
+        description = (
+            f"The {count:,} sources were split into {groups} groups. Each comparison was calibrated without two of"
+            " the groups, and so without either of its own sources."
+        )
+    lrs = np.empty(len(truth))
+    for train, test in turns:
+        known_same, known_different = values[train & truth], values[train & ~truth]
+        if not (len(known_same) and len(known_different)):
+            raise InputError(
+                f"There are too few {'comparisons' if sources is None else 'sources'} to calibrate on some and test"
+                f" on others: one fold leaves no {'different' if len(known_same) else 'same'}-source score. Add more."
+            )
+        fitted = (calibrator or Bounded()).fitted_on(same_source=known_same, different_source=known_different)
+        lrs[test] = fitted.log10_lr(values[test])
+    return OutOfFold(lrs, truth, sources is not None, description)
+
+
+def _source_numbers(sources: tuple[ArrayLike, ArrayLike], size: int) -> tuple[Ints, Ints, int]:
+    import pandas as pd
+
+    sides: list[NDArray[Any]] = [np.asarray(side) for side in sources]
+    if len(sides) != 2 or any(side.shape != (size,) for side in sides):
+        raise InputError("Give two source ids for each score: those of its control and of its recovered sample.")
+    ids = np.concatenate(sides)
+    numbers, names = pd.factorize(ids if ids.dtype.kind in "iu" else ids.astype(str), sort=True)
+    return numbers[:size], numbers[size:], len(names)
