@@ -1,0 +1,56 @@
+"""Simulated transmission: a narrower band, and noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.errors import InputError
+from workbench.voice.features import RATE
+
+_LINE_NOISE = 38  # dB below the signal, about what 8-bit telephone coding leaves
+
+
+@dataclass(frozen=True)
+class Channel:
+    """Passes the ``band`` between two frequencies in Hz, then adds white noise ``snr`` dB below the signal."""
+
+    band: tuple[float, float] | None = None
+    snr: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.band is not None and not 0 < self.band[0] < self.band[1] < RATE / 2:
+            raise InputError(f"A channel's band runs from a lower to a higher frequency, both within 0–{RATE // 2} Hz.")
+        if self.snr is not None and not np.isfinite(self.snr):
+            raise InputError("A channel's signal-to-noise ratio is a finite number of dB, or None for no noise.")
+
+    def _gain(self, hertz: Floats) -> Floats:
+        """The power response: eighth-order Butterworth slopes on both sides."""
+        if self.band is None:
+            return np.ones_like(hertz)
+        warped, low, high = (np.tan(np.pi * np.clip(f, 1, RATE / 2 - 1) / RATE) for f in (hertz, *self.band))
+        return 1 / ((1 + (low / warped) ** 16) * (1 + (warped / high) ** 16))
+
+    def on_samples(self, samples: Floats, seed: int) -> Floats:
+        """Samples at 8 kHz, after the channel."""
+        gain = self._gain(np.fft.rfftfreq(len(samples), 1 / RATE))
+        passed = np.fft.irfft(np.fft.rfft(samples) * np.sqrt(gain), len(samples))
+        if self.snr is None:
+            return passed
+        return passed + np.random.default_rng(seed).normal(0, passed.std() * 10 ** (-self.snr / 20), len(samples))
+
+    def on_cepstra(self, cepstra: Floats, seed: int) -> Floats:
+        """The same for frames without sound, applied to the spectra that they describe."""
+        angle = np.pi * (np.arange(32) + 0.5) / 32
+        basis = np.cos(np.arange(1, cepstra.shape[1] + 1)[:, None] * angle)
+        power = np.exp(2 * cepstra @ basis)
+        power *= self._gain(angle / np.pi * RATE / 2) / power.mean(axis=1, keepdims=True)
+        if self.snr is not None:  # each of the 32 bands averages about four spectral lines
+            power += power.mean() * 10 ** (-self.snr / 10) * np.random.default_rng(seed).gamma(4, 1 / 4, power.shape)
+        return np.log(power) @ basis.T / len(angle)
+
+
+CHANNELS = {
+    "telephone": Channel(band=(300, 3400), snr=_LINE_NOISE),
+    "noise": Channel(snr=10),
+}

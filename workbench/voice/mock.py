@@ -1,0 +1,181 @@
+"""Mock cases: the whole P/R/C method, repeated where the truth is known."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.errors import InputError, listing
+from workbench.validation import Performance, assess
+from workbench.voice.case import conditions_of, frames_in
+from workbench.voice.channels import Channel
+from workbench.voice.interpretation import MIN_BETWEEN, MIN_WITHIN, CaseScores, interpret
+from workbench.voice.lists import Entry, RecordingList, sessions_of
+from workbench.voice.population import PopulationModels, length_of
+from workbench.voice.progress import Progress, stages
+from workbench.voice.recogniser import Recogniser
+from workbench.voice.speech import Speech
+
+PARTS = ("trace", "control", "reference", "population")
+_TRACES = 4  # for each suspect, as in the paper
+
+
+class MockCase(NamedTuple):
+    """A trace of ``speaker``, with ``suspect`` accused of it."""
+
+    suspect: str
+    speaker: str
+    scores: CaseScores
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MockCases:
+    """The first stage of many cases. ``evaluate`` is the second, and is quick."""
+
+    cases: tuple[MockCase, ...]
+    trace_seconds: float
+    notes: tuple[str, ...]
+
+    @property
+    def description(self) -> str:
+        same = sum(case.suspect == case.speaker for case in self.cases)
+        return (
+            f"{same} mock cases in which the suspect spoke and {len(self.cases) - same} in which someone else did, with"
+            f" {len({case.suspect for case in self.cases})} suspects and traces of {self.trace_seconds:g} s. R is a"
+            " suspect's first session, and the traces are from the last. No suspect is in P."
+        )
+
+    def evaluate(self, *, smoothing: float = 1.0, control_pieces: int | None = None) -> Performance:
+        """How the cases' bounded log10 LRs did. The settings are those of ``interpret``."""
+        lrs = np.array(
+            [interpret(case.scores, smoothing=smoothing, control_pieces=control_pieces).log10_lr for case in self.cases]
+        )
+        same = np.array([case.suspect == case.speaker for case in self.cases], dtype=bool)
+        return assess(same_source=lrs[same], different_source=lrs[~same])
+
+    def __repr__(self) -> str:
+        return f"<MockCases: {self.description}>"
+
+
+class _Suspect(NamedTuple):
+    source: str
+    reference: list[Speech]
+    control: list[Speech]
+    traces: list[Speech]
+    apart: bool  # whether C is from another session than the traces
+
+
+def _as_suspect(own: Sequence[Entry], length: int) -> _Suspect | None:
+    """R is the first session and the traces are from the last. C is from those between, if they hold enough."""
+    reference, *later = sessions_of(own)
+    if not later:
+        return None
+    *middle, last = ([piece for speech in session for piece in speech.pieces(length)] for session in later)
+    control = [piece for session in middle for piece in session]
+    apart = len(control) >= MIN_WITHIN
+    count = min(_TRACES, len(last), len(last) + len(control) - MIN_WITHIN)
+    if count < 1:
+        return None
+    return _Suspect(own[0].source, reference, control if apart else control + last[count:], last[:count], apart)
+
+
+def _groups(
+    recordings: RecordingList, length: int, most: int, seed: int
+) -> Iterator[tuple[list[_Suspect], list[list[Speech]]]]:
+    """For each sex, the suspects and a population that holds none of them."""
+    everyone = list(recordings.speakers.values())
+    for sex in sorted({own[0].sex for own in everyone if not own[0].background}):
+        group = [own for own in everyone if own[0].sex in (sex, "")]
+        background = [own for own in group if own[0].background]
+        room = most if len(background) >= MIN_BETWEEN else min(most, len(group) - max(MIN_BETWEEN, len(group) // 2))
+        suspects: list[_Suspect] = []
+        for at in np.random.default_rng(seed).permutation(len(group)):
+            if len(suspects) < room and not group[at][0].background and (suspect := _as_suspect(group[at], length)):
+                suspects.append(suspect)
+        if len(suspects) > 1:
+            chosen = {suspect.source for suspect in suspects}
+            others = background if len(background) >= MIN_BETWEEN else [o for o in group if o[0].source not in chosen]
+            yield suspects, [sessions_of(own)[0] for own in others]
+
+
+def _cases(suspects: list[_Suspect], models: PopulationModels, recogniser: Recogniser) -> Iterator[MockCase]:
+    """Each trace is put to its own speaker and to one other suspect."""
+    traces = [(at, trace) for at, suspect in enumerate(suspects) for trace in suspect.traces]
+    speaker = np.array([at for at, _ in traces])
+    other = (speaker + 1 + np.arange(len(traces)) % (len(suspects) - 1)) % len(suspects)
+    between = models.between([trace for _, trace in traces])
+    for at, suspect in enumerate(suspects):
+        put = np.flatnonzero((speaker == at) | (other == at))
+        scores = models.against(suspect.reference, [traces[number][1] for number in put] + suspect.control)
+        for number, evidence in zip(put, scores, strict=False):
+            trace = traces[number][1]
+            case = CaseScores(
+                evidence=float(evidence),
+                within=scores[len(put) :],
+                between=between[:, number],
+                piece_seconds=trace.seconds,
+                conditions=conditions_of(trace, suspect.reference, suspect.control, models),
+                recogniser=str(recogniser),
+            )
+            yield MockCase(suspect.source, suspects[speaker[number]].source, case)
+
+
+def mock_cases(
+    recordings: RecordingList,
+    *,
+    recogniser: Recogniser | None = None,
+    trace_seconds: float = 2.0,
+    suspects: int = 15,
+    channel: Channel | None = None,
+    degraded: Collection[str] = ("trace",),
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> MockCases:
+    """Score as many cases in which the suspect spoke as cases in which another speaker of the same sex did.
+
+    Parameters
+    ----------
+    suspects
+        The most for each sex. P is the background speakers or, with fewer than ten, all who are not suspects.
+    channel, degraded
+        Pass these parts ("trace", "control", "reference", "population") through a channel first.
+    """
+    if unknown := [part for part in degraded if part not in PARTS]:
+        raise InputError(f"{listing(unknown)} is no part of a case. Choose among {listing(PARTS)}.")
+    recogniser = recogniser or Recogniser()
+    groups = list(_groups(recordings, frames_in(trace_seconds), suspects, seed))
+    if not groups:
+        raise InputError(
+            f"{recordings.name} is too small for mock cases. They need, of one sex, {MIN_BETWEEN} speakers for the"
+            f" population and 2 suspects, each with {MIN_WITHIN + 1} pieces of {trace_seconds:g} s of speech after"
+            " their first session. Add recordings, or use a shorter trace."
+        )
+
+    def heard(part: str, speech: list[Speech]) -> list[Speech]:
+        if channel is None or part not in degraded:
+            return speech
+        return [one.through(channel, seed + int(one.fingerprint[:8], 16)) for one in speech]
+
+    cases: list[MockCase] = []
+    notes = list(recordings.notes)
+    for (clean, population), stage in zip(groups, stages(progress, len(groups)), strict=True):
+        accused = [
+            s._replace(
+                reference=heard("reference", s.reference),
+                control=heard("control", s.control),
+                traces=heard("trace", s.traces),
+            )
+            for s in clean
+        ]
+        available = min(length_of(suspect.reference) for suspect in accused)
+        models = PopulationModels([heard("population", own) for own in population], available, recogniser, stage)
+        cases += _cases(accused, models, recogniser)
+        notes += models.notes
+    chosen = [suspect for group, _ in groups for suspect in group]
+    if together := sum(not suspect.apart for suspect in chosen):
+        notes.append(
+            f"For {together} of the {len(chosen)} suspects, control speech comes from the same session as their own"
+            " traces, for want of a third. That flatters the same-speaker LRs."
+        )
+    return MockCases(tuple(cases), trace_seconds, tuple(notes))

@@ -1,0 +1,147 @@
+"""The first stage: Gaussian mixture models of speakers, and the scores of speech against them.
+
+References
+----------
+Reynolds, Quatieri and Dunn (2000), Speaker verification using adapted Gaussian mixture models.
+"""
+
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from workbench.arrays import Floats, blocks
+from workbench.errors import InputError, listing
+from workbench.voice.features import FEATURES, FRAME_RATE
+from workbench.voice.progress import Progress, counted
+from workbench.voice.speech import Speech
+
+METHODS = ("map", "direct")
+RELEVANCE = 16  # frames at which a component's mean moves half way to the speaker's
+_FRAMES_PER_COMPONENT = 5, 400  # the fewest to train on, and the most that are worth the time
+_VARIANCE_FLOOR = 0.01  # added to every variance; features have variance 1
+
+Speaker = Sequence[Speech]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recogniser:
+    """How speech is scored. Drygajlo's system is ``Recogniser(features="rasta-plp", method="direct")``.
+
+    Attributes
+    ----------
+    features
+        "mfcc", "rasta-plp" or "lpcc".
+    method
+        "map" adapts each speaker's means from a background model; "direct" trains on the speaker's frames alone.
+    """
+
+    features: str = "mfcc"
+    method: str = "map"
+    components: int = 32
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for name, choices in (("features", FEATURES), ("method", METHODS)):
+            if getattr(self, name) not in choices:
+                raise InputError(f"'{getattr(self, name)}' is no choice of {name}. Choose {listing(choices)}.")
+        if not 1 <= self.components <= 1024:
+            raise InputError("A speaker model has from 1 to 1,024 components.")
+        if not 0 <= self.seed < 2**32:
+            raise InputError("The seed is a whole number from 0 to 4,294,967,295.")
+
+    def __str__(self) -> str:
+        how = "adapted from a background model" if self.method == "map" else "trained directly"
+        return f"{self.features.upper()}, {self.components}-component GMMs {how}"
+
+    def trained_on(self, background: Sequence[Speech]) -> "Scorer":
+        """Ready to score people who are not in the background. Direct training makes no use of it."""
+        return Adapted(self, self.mixture(background)) if self.method == "map" else Direct(self)
+
+    def mixture(self, speech: Speaker) -> Any:
+        """A scikit-learn mixture with diagonal covariances, fitted by EM."""
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.mixture import GaussianMixture
+
+        fewest, most = (self.components * count for count in _FRAMES_PER_COMPONENT)
+        total = sum(part.length for part in speech)
+        if total < fewest:
+            raise InputError(
+                f"{listing(part.name for part in speech)} gives {total / FRAME_RATE:.1f} s of speech to a model, and"
+                f" {self.components} components need {fewest / FRAME_RATE:.1f} s. Add speech, or use fewer components."
+            )
+        frames = np.vstack([part.features(self.features)[:: -(-total // most)] for part in speech])
+        mixture = GaussianMixture(
+            self.components,
+            covariance_type="diag",
+            reg_covar=_VARIANCE_FLOOR,
+            tol=0.01,
+            max_iter=50,
+            random_state=self.seed,
+        )
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # any iterate is a valid density
+            return mixture.fit(frames)
+
+
+class Scorer(ABC):
+    """Makes models of speakers, and scores speech against them."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self.recogniser = recogniser
+
+    @abstractmethod
+    def enrol(self, speaker: Speaker) -> Any:
+        """A model of one speaker."""
+
+    @abstractmethod
+    def scores(self, models: Sequence[Any], speech: Sequence[Speech], progress: Progress | None = None) -> Floats:
+        """Models by stretches of speech. Higher is more alike."""
+
+
+class Direct(Scorer):
+    """The score is the mean log-likelihood of a frame under the speaker's own mixture."""
+
+    def enrol(self, speaker: Speaker) -> Any:
+        return self.recogniser.mixture(speaker)
+
+    def scores(self, models: Sequence[Any], speech: Sequence[Speech], progress: Progress | None = None) -> Floats:
+        frames = np.vstack([part.features(self.recogniser.features) for part in speech])
+        lengths = np.array([part.length for part in speech])
+        parts = list(blocks(len(frames), 8 * self.recogniser.components))
+        each = (np.concatenate([m.score_samples(frames[part]) for part in parts]) for m in counted(models, progress))
+        return np.array([np.add.reduceat(frame, np.cumsum(lengths) - lengths) / lengths for frame in each])
+
+
+class Adapted(Scorer):
+    """The score is a frame's mean log-likelihood ratio of the speaker's model to the background model.
+
+    Frames keep the components that the background model gives them. That bounds the exact ratio from below, and turns
+    all scores into one matrix product of sufficient statistics.
+    """
+
+    def __init__(self, recogniser: Recogniser, background: Any) -> None:
+        super().__init__(recogniser)
+        self.background = background
+        self._known: dict[Speech, Floats] = {}
+
+    def _statistics(self, speech: Speech) -> Floats:
+        """For each component: its count of frames, then their summed distance from its mean, in standard deviations."""
+        if speech not in self._known:
+            frames = speech.features(self.recogniser.features)
+            share = self.background.predict_proba(frames)
+            count = share.sum(axis=0)[:, None]
+            distance = (share.T @ frames - count * self.background.means_) / np.sqrt(self.background.covariances_)
+            self._known[speech] = np.hstack([count, distance])
+        return self._known[speech]
+
+    def enrol(self, speaker: Speaker) -> Floats:
+        total = np.sum([self._statistics(part) for part in speaker], axis=0)
+        shift = total[:, 1:] / (total[:, :1] + RELEVANCE)
+        return np.column_stack([-0.5 * np.sum(shift**2, axis=1), shift]).ravel()
+
+    def scores(self, models: Sequence[Any], speech: Sequence[Speech], progress: Progress | None = None) -> Floats:
+        statistics = [self._statistics(part).ravel() / part.length for part in counted(speech, progress)]
+        return np.array(models) @ np.array(statistics).T

@@ -1,0 +1,88 @@
+"""A long table of phonetic measurements, one token a row, as Praat scripts write it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from workbench.data import File, Measurements, read_table, to_numbers
+from workbench.data.columns import default_features, labels, with_text_names, without_summaries
+from workbench.data.names import find, plain, require
+from workbench.data.numbers import table_name
+from workbench.errors import InputError, listing
+
+WHOLE = "all tokens"  # the one segment of a table that names none
+
+_USUAL = {
+    "speaker": ("speaker", "source", "talker", "participant", "subject"),
+    "session": ("session",),
+    "segment": ("vowel", "segment", "phone", "phoneme", "label"),
+}
+_ACOUSTIC = re.compile(r"(f|c|cc|lpcc?|mfcc|cep\w*)_?\d+([^a-z\d].*|hz)?")
+_INCIDENTAL = re.compile(r"time|dur|start|end|onset|offset|^age$|^tm(in|ax|id)$")
+
+
+def _column(frame: pd.DataFrame, role: str, given: str | None) -> str | None:
+    if given is not None:
+        return require([given], list(frame.columns), table_name(frame))[0] if given else None
+    return next(filter(None, (find(name, frame.columns) for name in _USUAL[role])), None)
+
+
+def read_tokens(
+    table: File | pd.DataFrame,
+    *,
+    speaker: str | None = None,
+    session: str | None = None,
+    segment: str | None = None,
+    features: Sequence[str] | None = None,
+    missing: str = "refuse",
+    decimal: str | None = None,
+    sheet: str | int | None = None,
+) -> dict[str, Measurements]:
+    """Each segment's tokens, with speakers as sources and sessions as items.
+
+    Parameters
+    ----------
+    speaker, session, segment
+        Column names, found by their usual names unless given. Give "" for no session or no segment column.
+    features
+        By default the columns named like formants or cepstra (F1, F2_50, c3), and failing those the columns of numbers
+        that are not times, durations or counters.
+    missing, decimal, sheet
+        As in ``read_measurements``. Praat's ``--undefined--`` is a missing value.
+    """
+    frame = with_text_names(
+        table if isinstance(table, pd.DataFrame) else read_table(table, sheet=sheet, decimal=decimal)
+    )
+    name = table_name(frame)
+    who, when, what = (_column(frame, *pair) for pair in zip(_USUAL, (speaker, session, segment), strict=True))
+    if who is None:
+        raise InputError(f"Which column of {name} names the speaker? It has {listing(frame.columns, 20)}.")
+    frame = without_summaries(frame if frame.index.is_unique else frame.reset_index(drop=True), who)
+    if frame.empty:
+        raise InputError(f"There are no tokens in {name}.")
+    if features is None:
+        others = [column for column in frame.columns if column not in (who, when, what)]
+        features = [column for column in others if _ACOUSTIC.fullmatch(plain(column))] or [
+            column for column in default_features(frame[others]) if not _INCIDENTAL.search(plain(column))
+        ]
+    if not features:
+        raise InputError(f"There are no formants or cepstra among {listing(frame.columns, 20)} in {name}. Name them.")
+    if both := [c for c in require(features, list(frame.columns), name) if c in (who, when, what)]:
+        raise InputError(f"The column {listing(both)} of {name} labels the rows, so it cannot be a feature.")
+    sources = labels(frame, who)
+    sessions = labels(frame, when, sources) if when else None
+    segments = labels(frame, what, sources) if what else np.full(len(frame), WHOLE)
+    numbers = to_numbers(frame, features, missing=missing)
+    kept = frame.index.isin(numbers.index)
+    notes = numbers.attrs["notes"]
+    if (sex := find("sex", frame.columns)) and frame[sex].nunique() > 1:
+        notes += (f"{name} holds speakers of more than one sex, who are easily told apart. That flatters the result.",)
+    items = None if sessions is None else sessions[kept]
+    tokens = Measurements(numbers.to_numpy(), sources[kept], tuple(numbers.columns), items, name, notes)
+    return {
+        str(label): replace(tokens.take(segments[kept] == label), name=f"{name} ('{label}')" if what else name)
+        for label in np.unique(segments[kept])
+    }

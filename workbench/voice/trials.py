@@ -1,0 +1,141 @@
+"""Validating a recogniser on a list of recordings, across sessions and within sex."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+import pandas as pd
+
+from workbench.arrays import Floats
+from workbench.calibration import calibrate_out_of_fold
+from workbench.errors import InputError, listing
+from workbench.validation import Performance, assess
+from workbench.voice.lists import Entry, RecordingList, sessions_of
+from workbench.voice.progress import Progress, counted, stages
+from workbench.voice.recogniser import Recogniser, Scorer
+
+MIN_BACKGROUND = 4  # speakers, whose spread of scores normalises every other score
+MIN_TESTED = 4  # speakers with two sessions: two to compare, and others to calibrate on
+_COHORT = 10, 200  # the fewest background speakers of one sex to use by themselves, and the most to use at all
+
+Group = Sequence[list[Entry]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VoiceValidation:
+    """``trials`` has a row for each comparison: who was enrolled, who spoke in which file, the score and the LR."""
+
+    performance: Performance
+    trials: pd.DataFrame
+    recogniser: str
+    description: str
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<VoiceValidation: {self.performance!r}>"
+
+    def _repr_html_(self) -> str:
+        sentences = (f"{self.recogniser}.", self.description, *self.notes)
+        return self.performance._repr_html_() + "".join(f"<p>{escape(sentence)}</p>" for sentence in sentences)
+
+
+def _testable(own: list[Entry]) -> bool:
+    return len({entry.session for entry in own}) > 1
+
+
+def _standard(scores: Floats, cohort: Floats, axis: int) -> Floats:
+    return (scores - cohort.mean(axis=axis, keepdims=True)) / cohort.std(axis=axis, keepdims=True)
+
+
+def _trials(scorer: Scorer, tested: Group, cohort: Group, progress: Progress | None) -> pd.DataFrame:
+    """Each model leaves out one session, and meets that session's recordings and those of all other speakers."""
+    enrolling, scoring = stages(progress, 2)
+    held = [(own, session) for own in tested if _testable(own) for session in dict.fromkeys(e.session for e in own)]
+    enrolments = [[entry.speech for entry in own if entry.session != session] for own, session in held]
+    enrolments += [[entry.speech for entry in own] for own in cohort]
+    models = [scorer.enrol(speech) for speech in counted(enrolments, enrolling)]
+    traces = [entry for own in tested for entry in own]
+    scores = scorer.scores(models, [entry.speech for entry in traces] + [own[0].speech for own in cohort], scoring)
+
+    # Symmetric normalisation: by how the model scores the cohort, and by how the cohort's models score the trace.
+    m, n = len(held), len(traces)
+    normal = (_standard(scores[:m, :n], scores[:m, n:], 1) + _standard(scores[:m, :n], scores[m:, :n], 0)) / 2
+    enrolled, left_out = np.array([(own[0].source, session) for own, session in held], dtype=object).T
+    speaker, session, file = np.array([(e.source, e.session, e.speech.name) for e in traces], dtype=object).T
+    row, column = np.nonzero((enrolled[:, None] != speaker) | (left_out[:, None] == session))
+    return pd.DataFrame(
+        {
+            "enrolled": enrolled[row],
+            "without_session": left_out[row],
+            "speaker": speaker[column],
+            "file": file[column],
+            "same": enrolled[row] == speaker[column],
+            "score": normal[row, column],
+        }
+    )
+
+
+def _turn(
+    tested: Group, background: Group, recogniser: Recogniser, seed: int, progress: Progress | None
+) -> pd.DataFrame:
+    """Train on the background, then score and calibrate among the tested speakers alone."""
+    sexes = sorted({own[0].sex for own in tested if _testable(own)})
+    training, *scoring = stages(progress, 1 + len(sexes))
+    [scorer] = (
+        recogniser.trained_on([e.speech for own in one for e in own]) for one in counted([background], training)
+    )
+    tables = []
+    for sex, stage in zip(sexes, scoring, strict=True):
+        alike = [own for own in background if own[0].sex == sex]
+        cohort = (alike if len(alike) >= _COHORT[0] else background)[: _COHORT[1]]
+        tables.append(_trials(scorer, [own for own in tested if own[0].sex == sex], cohort, stage))
+    trials = pd.concat(tables, ignore_index=True)
+    sources = trials["enrolled"], trials["speaker"]
+    calibrated = calibrate_out_of_fold(trials["score"], trials["same"], sources=sources, seed=seed)
+    return trials.assign(log10_lr=calibrated.log10_lr)
+
+
+def validate_recordings(
+    recordings: RecordingList, *, recogniser: Recogniser | None = None, seed: int = 0, progress: Progress | None = None
+) -> VoiceValidation:
+    """Test a recogniser with logistic calibration. No speaker is trained or calibrated on where they are tested.
+
+    The default recogniser has 64 components. ``mock_cases`` tests the P/R/C method instead.
+    """
+    recogniser = recogniser or Recogniser(components=64)
+    background = [own for own in recordings.speakers.values() if own[0].background]
+    tested = [own for own in recordings.speakers.values() if not own[0].background]
+    turns: list[tuple[Group, Group]]
+    if len(background) >= MIN_BACKGROUND:
+        turns = [(tested, background)]
+        trained = f"The recogniser was trained on the {len(background):,} background speakers, who were not tested."
+    else:
+        dealt = [tested[at] for at in np.random.default_rng(seed).permutation(len(tested))]
+        dealt.sort(key=lambda own: (_testable(own), own[0].sex))
+        turns = [(dealt[half::2], dealt[1 - half :: 2] + background) for half in (0, 1)]
+        trained = "The speakers were dealt into two halves, each tested by a recogniser trained on the other."
+    if (count := sum(map(_testable, tested))) < MIN_TESTED * len(turns):
+        raise InputError(
+            f"In {recordings.name}, {count} speakers outside the background have two or more sessions. Validation needs"
+            f" {2 * MIN_TESTED}, or {MIN_TESTED} beside {MIN_BACKGROUND} with the role 'background'. Add recordings,"
+            " or check the source and session columns."
+        )
+    steps = zip(turns, stages(progress, len(turns)), strict=True)
+    trials = pd.concat([_turn(*turn, recogniser, seed, stage) for turn, stage in steps], ignore_index=True)
+
+    within_sex = " of the same sex" if tested[0][0].sex else ""
+    description = (
+        f"{trained} Each model was enrolled on all of a speaker's speech outside one session. It was compared with each"
+        f" recording of that session, and with each recording of the other speakers{within_sex}. Scores were normalised"
+        " against the training speakers, and each was calibrated (logistic, within ELUB bounds) on comparisons that"
+        " involve neither of its speakers."
+    )
+    notes = list(recordings.notes)
+    if single := [own[0].source for own in tested if len(sessions_of(own)) == 1]:
+        notes.append(f"Speakers with one session gave only different-speaker traces: {listing(single)}.")
+    if not within_sex:
+        notes.append("The speakers' sex is not given. If men were compared with women, that flatters the system.")
+    lrs, same = trials["log10_lr"], trials["same"]
+    performance = assess(same_source=lrs[same], different_source=lrs[~same])
+    return VoiceValidation(performance, trials, str(recogniser), description, tuple(notes))
