@@ -1,4 +1,5 @@
 from .base import Calibrator as Calibrator
+from .blend import Blend as Blend
 from .bounds import Bounded as Bounded
 from .bounds import Bounds as Bounds
 from .bounds import elub as elub

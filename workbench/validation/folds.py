@@ -1,0 +1,180 @@
+"""Which pairs of samples are compared, and which sources the model that compares them may see."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from workbench.arrays import Floats, Ints
+from workbench.calibration.out_of_fold import Mask, deal
+from workbench.data import Measurements
+from workbench.errors import InputError
+from workbench.models import Model
+from workbench.validation.sides import Sides, Splitter
+
+MAX_PAIRS = 400_000
+LEAST_SOURCES = 4  # two to compare, and two to fit on
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some held-out sources' samples, and which cells of their control-by-recovered table are wanted."""
+
+    controls: Measurements
+    recovereds: Measurements
+    cells: tuple[Ints, Ints]
+
+    def score(self, fitted: Model) -> Floats:
+        if 4 * len(self.cells[0]) < len(self.controls.source_ids) ** 2:
+            return fitted.log10_lrs(self.controls, self.recovereds, self.cells)
+        return fitted.log10_lrs(self.controls, self.recovereds)[self.cells]
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """The sources to fit on, and comparisons among others. ``pairs`` is their place in the design."""
+
+    training: Measurements
+    blocks: tuple[Block, ...]
+    pairs: slice
+
+    def score(self, fitted: Model) -> Floats:
+        return np.concatenate([block.score(fitted) for block in self.blocks])
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Comparisons among the sources of ``data``. No comparison is in it twice.
+
+    Pair i is the control of source ``control[i]`` with the recovered sample of source ``recovered[i]``, which are
+    positions in ``data.source_ids``, as ``splits[split[i]]`` divides their rows.
+    """
+
+    data: Measurements
+    splits: tuple[Sides, ...]
+    control: Ints
+    recovered: Ints
+    split: Ints
+    folds: tuple[Fold, ...]
+    m: int
+    n: int
+    description: str
+    notes: tuple[str, ...]
+
+    @cached_property
+    def same(self) -> Mask:
+        return self.control == self.recovered
+
+    def samples(self, pair: int) -> tuple[Measurements, Measurements]:
+        """The control and the recovered sample of one pair."""
+        sides, codes = self.splits[self.split[pair]], self.data.codes
+        return (
+            self.data.take(sides.control[codes[sides.control] == self.control[pair]]),
+            self.data.take(sides.recovered[codes[sides.recovered] == self.recovered[pair]]),
+        )
+
+
+def _groups(members: Ints, largest: int) -> Iterator[Ints]:
+    """Cut shuffled sources into groups, so that comparing within groups samples the different-source pairs."""
+    return (np.sort(group) for group in np.array_split(members, -(-len(members) // largest)))
+
+
+def _assemble(
+    splitter: Splitter, turns: list[list[tuple[Measurements, Ints]]], how: str, max_pairs: int, seed: int
+) -> Design:
+    """A design from each repeat's list of (training table, held-out sources). Each repeat splits the rows anew."""
+    data, k = splitter.data, len(splitter.units)
+    splits = tuple(islice(splitter.splits(np.random.default_rng([seed, 1])), len(turns)))
+    largest = max(3, max_pairs // (len(splitter.testable) * len(turns)) + 1)
+    earlier: list[Ints] = []  # each source's group in the repeats so far
+    folds, columns, done, sampled = [], [], 0, False
+    for repeat, (sides, turn) in enumerate(zip(splits, turns, strict=True)):
+        group_of = np.full(k, -1)
+        for training, members in turn:
+            blocks, start = [], done
+            sampled |= len(members) > largest
+            for group in _groups(members, largest):
+                wanted = np.ones((len(group), len(group)), dtype=bool)
+                for labels in earlier:
+                    wanted &= labels[group, None] != labels[group]
+                np.fill_diagonal(wanted, sides.fresh[group])
+                group_of[group] = group[0]
+                rows, across = np.nonzero(wanted)
+                if len(rows):
+                    inside = (group_of == group[0])[data.codes]
+                    controls, recovereds = (data.take(side[inside[side]]) for side in (sides.control, sides.recovered))
+                    blocks.append(Block(controls, recovereds, (rows, across)))
+                    columns.append((group[rows], group[across], np.full(len(rows), repeat)))
+                    done += len(rows)
+            if blocks:
+                folds.append(Fold(training, tuple(blocks), slice(start, done)))
+        earlier.append(group_of)
+    control, recovered, split = map(np.concatenate, zip(*columns, strict=True))
+    m, n, notes = splitter.sizes(splits[0])
+    if sampled:
+        notes += (sampling_note(int(np.sum(control != recovered))),)
+    how += f" Each source's {'items' if splitter.by_item else 'rows'} were divided at random between the two samples."
+    return Design(data, splits, control, recovered, split, tuple(folds), m, n, how, notes)
+
+
+def sampling_note(count: int) -> str:
+    return f"The {count:,} different-source pairs are a random sample of those possible, to limit time and memory."
+
+
+def require_sources(splitter: Splitter, least: int, testable: int = 2) -> None:
+    if len(splitter.units) < least or len(splitter.testable) < testable:
+        raise InputError(
+            f"There are {len(splitter.units):,} sources in {splitter.data.name}, {len(splitter.testable):,} of them"
+            f" with replicates. Testing on sources that the model has not seen needs at least {least}, {testable} with"
+            " replicates. Add sources, or check the source column."
+        )
+
+
+def usual_repeats(splitter: Splitter) -> int:
+    """With few sources, one dealing into folds leaves few different-source pairs."""
+    return 1 if len(splitter.testable) >= 30 else 2
+
+
+def k_fold(splitter: Splitter, *, folds: int, repeats: int = 1, max_pairs: int = MAX_PAIRS, seed: int = 0) -> Design:
+    """Hold out each fold of sources in turn, and compare its sources among themselves."""
+    if folds < 2 or repeats < 1:
+        raise InputError("Cross-validation needs at least 2 folds and 1 repeat.")
+    require_sources(splitter, LEAST_SOURCES, LEAST_SOURCES)
+    data, testable = splitter.data, splitter.testable
+    folds = min(folds, len(testable) // 2)
+    rng = np.random.default_rng([seed, 2])
+    turns = []
+    for _ in range(repeats):
+        shuffled, fold = rng.permutation(testable), deal(len(testable), folds, seed)
+        members = [shuffled[fold == number] for number in range(folds)]
+        turns.append([(data.take(~np.isin(data.codes, held)), held) for held in members])
+    again = "" if repeats == 1 else f", {repeats} times over, with no comparison counted twice"
+    how = (
+        f"The {len(testable):,} sources were dealt into {folds} folds{again}. The sources of each fold were compared"
+        " with one another by a system built on the other folds alone."
+    )
+    return _assemble(splitter, turns, how, max_pairs, seed)
+
+
+def separate(background: Measurements, splitter: Splitter, *, max_pairs: int = MAX_PAIRS, seed: int = 0) -> Design:
+    """Fit on the background, and compare the sources of another table among themselves."""
+    require_sources(splitter, 2)
+    held = np.random.default_rng([seed, 2]).permutation(splitter.testable)
+    how = (
+        f"The system was built on the {len(background.source_ids):,} sources of {background.name}, and tested on the"
+        f" {len(held):,} of {splitter.data.name}."
+    )
+    return _assemble(splitter, [[(background, held)]], how, max_pairs, seed)
+
+
+def pairwise(splitter: Splitter, *, max_pairs: int = MAX_PAIRS, seed: int = 0) -> Design:
+    """Every pair of sources, in both orders. It has no folds: each pair is to be scored by a model of its own."""
+    require_sources(splitter, LEAST_SOURCES)
+    held = np.random.default_rng([seed, 2]).permutation(splitter.testable)
+    how = (
+        f"Each pair of the {len(held):,} sources was compared by a system built on all other sources (leave-pair-out)."
+    )
+    design = _assemble(splitter, [[(splitter.data, held)]], how, max_pairs, seed)
+    return replace(design, folds=())

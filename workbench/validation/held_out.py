@@ -1,0 +1,132 @@
+"""One division of the data, on which any number of models can be tried."""
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.calibration import Bounded, Calibrator, calibrate_out_of_fold, calibrator_named
+from workbench.data import Measurements
+from workbench.errors import InputError, listing
+from workbench.models import Model
+from workbench.validation.folds import MAX_PAIRS, k_fold, pairwise, separate, usual_repeats
+from workbench.validation.leakage import apart_from, distinct_sources
+from workbench.validation.pair_out import pair_out_scores
+from workbench.validation.performance import Performance
+from workbench.validation.sides import Splitter
+from workbench.validation.system import Calibrated, System
+from workbench.validation.trial import Counter, Progress, Trial, fold_scores
+
+SCHEMES = ("k-fold", "leave-pair-out")
+
+
+def _calibrator(calibration: str | Calibrator) -> Calibrator:
+    return calibrator_named(calibration) if isinstance(calibration, str) else calibration
+
+
+class HeldOut:
+    """Splits sources and samples once, so that every model meets the same pairs and a slider pays for the model only.
+
+    Parameters
+    ----------
+    m, n
+        The numbers of control and recovered measurements. By default, half of a source's rows or items each.
+    scheme
+        ``"k-fold"`` or ``"leave-pair-out"``.
+    repeats
+        How many times to deal the sources into folds. The default is 2 below 30 sources, and otherwise 1.
+    validation
+        A table of other sources to test on, in place of folds.
+    max_pairs
+        Beyond about this many, different-source pairs are sampled.
+
+    Attributes
+    ----------
+    m, n
+        The typical sizes actually used.
+    description, notes
+        How the sources were split; what was left out, or differs from what was asked.
+    """
+
+    def __init__(
+        self,
+        background: Measurements,
+        *,
+        m: int | None = None,
+        n: int | None = None,
+        scheme: str = "k-fold",
+        folds: int = 5,
+        repeats: int | None = None,
+        validation: Measurements | None = None,
+        max_pairs: int = MAX_PAIRS,
+        seed: int = 0,
+    ) -> None:
+        if scheme not in SCHEMES:
+            raise InputError(f"There is no scheme '{scheme}'. Choose {listing(SCHEMES)}.")
+        data, notes = distinct_sources(background)
+        if validation is not None:
+            if scheme != "k-fold":
+                raise InputError(f"Give a validation table or the scheme '{scheme}', not both.")
+            tested, twins = distinct_sources(validation)
+            tested = tested.select(data.features)
+            data, shared = apart_from(data, tested)
+            self.design = separate(data, Splitter(tested, m, n), max_pairs=max_pairs, seed=seed)
+            notes += twins + shared
+        elif scheme == "k-fold":
+            splitter = Splitter(data, m, n)
+            repeats = usual_repeats(splitter) if repeats is None else repeats
+            self.design = k_fold(splitter, folds=folds, repeats=repeats, max_pairs=max_pairs, seed=seed)
+        else:
+            self.design = pairwise(Splitter(data, m, n), max_pairs=max_pairs, seed=seed)
+        self.scheme = scheme if validation is None else "validation table"
+        self.asked, self.seed = (m, n), seed
+        self.m, self.n = self.design.m, self.design.n
+        self.description, self.notes = self.design.description, notes + self.design.notes
+
+    @property
+    def steps(self) -> int:
+        """The ``total`` that ``trial`` reports to its ``progress``."""
+        return len(self.design.folds) or len(self.design.control)
+
+    def trial(
+        self,
+        model: Model,
+        calibration: str | Calibrator | None = None,
+        *,
+        nested: bool = True,
+        progress: Progress | None = None,
+    ) -> Trial:
+        """A model's held-out LRs: raw, or with a ``calibration`` and ELUB bounds.
+
+        Calibration is learnt by a cross-validation within each fold's training sources. ``nested=False`` is the quick
+        form for sliders: it calibrates on the held-out LRs of the other sources. No calibrator then sees a comparison
+        of the sources it is applied to, but the models behind its LRs were fitted on them. Report the nested figure.
+        """
+        quick = None
+        if calibration is not None and not isinstance(model, System):
+            if nested:
+                model = Calibrated(model, _calibrator(calibration), m=self.asked[0], n=self.asked[1], seed=self.seed)
+            else:
+                quick = Bounded(_calibrator(calibration))
+        score = fold_scores if self.design.folds else pair_out_scores
+        lrs = score(self.design, model, Counter(progress, self.steps))
+        return Trial.of(model, self.design, lrs if quick is None else self._calibrated(lrs, quick))
+
+    def performance(
+        self, model: Model, calibration: str | Calibrator | None = None, *, nested: bool = True
+    ) -> Performance:
+        """The ``performance`` of ``trial``."""
+        return self.trial(model, calibration, nested=nested).performance
+
+    def _calibrated(self, lrs: Floats, calibrator: Calibrator) -> Floats:
+        design, known, calibrated = self.design, ~np.isnan(lrs), lrs.copy()
+        if len(design.folds) < 2:
+            sources = design.control[known], design.recovered[known]
+            calibrated[known] = calibrate_out_of_fold(
+                lrs[known], design.same[known], sources=sources, calibrator=calibrator, seed=self.seed
+            ).log10_lr
+            return calibrated
+        for fold in design.folds:
+            free = np.isin(design.data.source_ids, fold.training.source_ids)
+            others = known & free[design.control] & free[design.recovered]
+            calibrator.fit(same_source=lrs[others & design.same], different_source=lrs[others & ~design.same])
+            calibrated[fold.pairs][known[fold.pairs]] = calibrator.log10_lr(lrs[fold.pairs][known[fold.pairs]])
+        return calibrated

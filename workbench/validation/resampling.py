@@ -1,0 +1,40 @@
+"""How much Cllr would change with another draw of sources. Pairs that share a source are not independent."""
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.validation.entropy import cost
+from workbench.validation.trial import Trial
+
+DRAWS = 500
+_CERTAIN = 1e290  # stands in for an infinite cost, which a weight of zero would turn into NaN
+
+
+def resampled_cllrs(trials: list[Trial], seed: int) -> Floats:
+    """(trials, draws) Cllrs of trials of one design, all under the same bootstrap draws of its sources.
+
+    A different-source pair counts as often as the product of the times that its two sources were drawn.
+    """
+    from scipy.sparse import csr_array
+
+    design, same = trials[0].design, trials[0].design.same
+    tested, position = np.unique(np.r_[design.control, design.recovered], return_inverse=True)
+    i, j = position.reshape(2, -1)
+    k = len(tested)
+    times = np.random.default_rng([seed, 3]).multinomial(k, np.full(k, 1 / k), DRAWS).T.astype(float)
+
+    def totals(costs: Floats) -> Floats:
+        across = csr_array((costs[~same], (i[~same], j[~same])), shape=(k, k))
+        return np.array([np.bincount(i[same], costs[same], k) @ times, np.einsum("kd,kd->d", times, across @ times)])
+
+    counts = totals(np.ones(len(same)))
+    usable = counts.all(axis=0)  # a draw of very few sources can lack one kind of pair
+    costs = (np.minimum(cost(np.where(same, -trial.log10_lr, trial.log10_lr)), _CERTAIN) for trial in trials)
+    return np.array([np.mean(totals(each)[:, usable] / counts[:, usable], axis=0) for each in costs])
+
+
+def spread_and_ties(draws: Floats, best: int) -> tuple[Floats, Floats, np.ndarray]:
+    """The central 95% of each row's draws, and whether that of its difference from the best row includes zero."""
+    low, high = np.quantile(draws, [0.025, 0.975], axis=1)
+    low[low > 1e200], high[high > 1e200] = np.inf, np.inf
+    return low, high, np.quantile(draws - draws[best], 0.025, axis=1) <= 1e-12
