@@ -12,6 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from workbench.arrays import Floats, Ints
+from workbench.data.columns import measurement_fields, source_column, with_text_names
+from workbench.data.names import require
 from workbench.errors import InputError, listing
 
 
@@ -63,14 +65,15 @@ class Measurements:
     def from_frame(
         cls,
         frame: pd.DataFrame,
-        source: str = "source",
+        source: str | None = "source",
         item: str | None = None,
         features: Sequence[str] | None = None,
+        *,
+        missing: str = "refuse",
     ) -> Measurements:
-        """Take measurements from a DataFrame with one row per measurement."""
-        names = list(features or [c for c in frame.select_dtypes("number") if c not in (source, item)])
-        items = None if item is None else frame[item].to_numpy()
-        return cls(frame[names].to_numpy(), frame[source].to_numpy(), tuple(map(str, names)), items)
+        """Take a DataFrame with one row per measurement. Options are as in ``read_measurements``."""
+        frame = with_text_names(frame)
+        return cls(**measurement_fields(frame, source_column(frame, source), item, features, missing))
 
     def to_frame(self) -> pd.DataFrame:
         """The columns ``source``, ``item`` if there is one, and the features."""
@@ -125,12 +128,11 @@ class Measurements:
         return self.take(np.isin(self.sources, wanted))
 
     def select(self, features: Sequence[str]) -> Measurements:
-        """The given features, in the given order."""
+        """The given features, in the given order and spelling."""
         if tuple(features) == self.features:
             return self
-        if missing := [name for name in features if name not in self.features]:
-            raise InputError(f"There is no feature {listing(missing)} in {self.name}. It has {listing(self.features)}.")
-        columns = [self.features.index(name) for name in features]
+        features = [features] if isinstance(features, str) else features
+        columns = [self.features.index(name) for name in require(features, self.features, self.name, "feature")]
         return replace(self, values=self.values[:, columns], features=tuple(features))
 
     def __len__(self) -> int:

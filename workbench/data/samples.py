@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from workbench.data.columns import measurement_fields, with_text_names
+from workbench.data.conversion import as_text
 from workbench.data.measurements import Measurements
+from workbench.data.names import find
 from workbench.errors import InputError, listing
 
 Sample: TypeAlias = Measurements | pd.DataFrame | ArrayLike
@@ -20,10 +23,10 @@ def as_sample(sample: Sample, features: Sequence[str], role: str) -> Measurement
     feature, or one measurement of several.
     """
     name = f"the {role} sample"
+    if isinstance(sample, pd.Series) and all(find(feature, map(str, sample.index)) for feature in features):
+        sample = sample.to_frame().T
     if isinstance(sample, pd.DataFrame):
-        if missing := [feature for feature in features if feature not in sample]:
-            raise InputError(f"There is no column {listing(missing)} in {name}.")
-        sample = sample[list(features)].to_numpy()
+        return sample_from_frame(with_text_names(sample, name), features, role)
     if isinstance(sample, Measurements):
         if len(sample.source_ids) > 1:
             raise InputError(
@@ -40,3 +43,35 @@ def as_sample(sample: Sample, features: Sequence[str], role: str) -> Measurement
     if values.ndim != 2 or values.shape[1] != len(features):
         raise InputError(f"The {role} sample has shape {values.shape}, but needs a column for {listing(features)}.")
     return Measurements(values, np.full(len(values), role), tuple(features), name=name)
+
+
+def sample_from_frame(
+    frame: pd.DataFrame,
+    features: Sequence[str],
+    label: str,
+    *,
+    source: str | None = None,
+    item: str | None = None,
+    missing: str = "refuse",
+) -> Measurements:
+    """The rows of one source, which is called ``label`` unless the table has a source column."""
+    features = [features] if isinstance(features, str) else list(features)
+    if not frame.attrs.get("header", True):
+        if len(features) > 1 or frame.shape[1] > 1:
+            raise InputError(
+                f"{frame.attrs['name']} has no header. Put one measurement on each row, under {listing(features)}."
+            )
+        frame = frame.set_axis(features, axis=1)
+    column = find(source or "source", frame.columns)
+    if item and not find(item, frame.columns):
+        item = None
+    if column and not any(as_text(frame[column])):
+        frame, column = frame.drop(columns=column), None
+    fields = measurement_fields(frame, column, item, features, missing, label)
+    sample = Measurements(**fields | {"features": tuple(features)})
+    if len(sample.source_ids) > 1:
+        raise InputError(
+            f"The column '{column}' of {sample.name} holds {len(sample.source_ids):,} sources"
+            f" ({listing(sample.source_ids, 3)}). A control or recovered sample is the rows of one source."
+        )
+    return sample

@@ -1,0 +1,54 @@
+"""What a typed cell can be: a number with either decimal mark, a unit, or a value that was not measured."""
+
+import re
+from collections.abc import Iterable
+
+
+def _number(mark: str, thousands: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} '’\u00a0\u202f\u2009]\d{{3}})+"
+    digits = rf"(?:(?:\d+|{grouped})(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+−]?\d+)?"
+    return re.compile(rf"[-+−–]?(?:{digits}|inf|infinity|∞)", re.IGNORECASE | re.ASCII)
+
+
+NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
+_TO_PYTHON = {
+    mark: str.maketrans(
+        dict.fromkeys(thousands + " '’\u00a0\u202f\u2009", "") | {mark: ".", "−": "-", "–": "-", "∞": "inf"}
+    )
+    for mark, thousands in (".,", ",.")
+}
+
+BELOW_LIMIT = re.compile(r"[<≤].*|n\.?d\.?|b\.?d\.?l?\.?|b?lo[dq]|not detected|below .*|--undefined--", re.IGNORECASE)
+NOT_AVAILABLE = re.compile(r"n[./]?a\.?|[-+]?nan|null|none|missing|[-–—?.]+|#[a-z/0]+[!?]?", re.IGNORECASE)
+_UNITS = (
+    r"(?:wt|at|mol)?\.? ?%|‰|°c?|pp[mbt]|cps|counts|k?hz|db|mel|bark|[nµμumck]?[mgl]|[µμm]?s|sec|a\.?u\.?|ratio|riu"
+    r"|log(?:10)?(?: .*)?|[nµμumk]?g ?/ ?\w+"
+)
+UNIT = re.compile(rf"\(.*\)|\[.*\]|units?|{_UNITS}", re.IGNORECASE)
+QUANTITY = re.compile(rf"[>~≈$€£]? ?[-+−(]?\d[\d.,]*\)? ?(?:{_UNITS}|\*+|±.*)?", re.IGNORECASE)
+
+
+def is_number(cell: str) -> bool:
+    return any(pattern.fullmatch(cell) for pattern in NUMBER.values())
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number, or stands in for one. 'Na' and 'Nd' are elements."""
+    stands_in = BELOW_LIMIT.fullmatch(cell) or NOT_AVAILABLE.fullmatch(cell)
+    return is_number(cell) or (bool(stands_in) and cell not in ("Na", "Nd"))
+
+
+def parse(cell: str, mark: str) -> float:
+    """The number in a cell, or NaN."""
+    return float(cell.translate(_TO_PYTHON[mark])) if NUMBER[mark].fullmatch(cell) else float("nan")
+
+
+def decimal_marks(cells: Iterable[str]) -> dict[str, str]:
+    """Each decimal mark that some cell can only be read with, and that cell. '1,5' settles it; '1,500' does not."""
+    found: dict[str, str] = {}
+    for cell in cells:
+        for mark, other in (".,", ",."):
+            could_tell = mark not in found and (mark in cell or cell.count(other) > 1)
+            if could_tell and NUMBER[mark].fullmatch(cell) and not NUMBER[other].fullmatch(cell):
+                found[mark] = cell
+    return found

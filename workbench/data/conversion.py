@@ -1,0 +1,132 @@
+"""Turn columns of typed cells into numbers, and account for the cells that are not."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from workbench.arrays import Floats
+from workbench.data.cells import BELOW_LIMIT, NOT_AVAILABLE, NUMBER, decimal_marks, parse
+from workbench.data.names import require
+from workbench.data.questions import Ambiguous
+from workbench.errors import InputError, listing
+
+MISSING = ("refuse", "drop", "zero")
+
+
+def table_name(frame: pd.DataFrame) -> str:
+    return str(frame.attrs.get("name", "the table"))
+
+
+def as_text(column: pd.Series) -> np.ndarray:
+    """Cells as stripped text, with "" for an empty one and 7 for 7.0."""
+    codes, cells = pd.factorize(column)
+    typed = [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip() for cell in cells.tolist()]
+    return np.array([*typed, ""], dtype=object)[codes]
+
+
+def to_numbers(frame: pd.DataFrame, columns: Sequence[str], *, missing: str = "refuse") -> pd.DataFrame:
+    """The given columns as finite floats, with the frame's index and ``attrs``.
+
+    ``missing`` says what becomes of a cell that is empty or not a number: "refuse" raises ``Ambiguous``, "drop" leaves
+    out its row and "zero" makes it 0. Either choice adds to ``attrs["notes"]``.
+    """
+    if missing not in MISSING:
+        raise Ambiguous(f"'{missing}' is not a way to treat missing values.", "missing", MISSING)
+    columns = require(columns, list(frame.columns), table_name(frame))
+    values = parse_columns(frame, columns)
+    index, notes = frame.index, tuple(frame.attrs.get("notes", ()))
+    if (bad := ~np.isfinite(values)).any():
+        found = describe_cells(frame, columns, bad)
+        cells = {cell for j, column in enumerate(columns) for cell in as_text(frame[column][bad[:, j]])}
+        garbled = sorted(c for c in cells if c and not (BELOW_LIMIT.fullmatch(c) or NOT_AVAILABLE.fullmatch(c)))
+        rows = bad.any(axis=1)
+        choices = ["drop"] * (not rows.all()) + ["zero"] * (not garbled)
+        if missing not in choices:
+            advice = f"{found} Correct the cells or leave out their columns"
+            if missing == "zero":
+                advice = f"{found} {listing(garbled, 3)} cannot stand for zero. Correct the cells"
+            if not choices:
+                raise InputError(f"{advice}.")
+            ways = {"drop": "drop the rows", "zero": "count the cells as zero"}
+            raise Ambiguous(f"{advice}, or {' or '.join(ways[way] for way in choices)}.", "missing", choices)
+        if missing == "drop":
+            values, index, notes = values[~rows], index[~rows], (*notes, f"{found} These rows were dropped.")
+        else:
+            values, notes = np.where(bad, 0.0, values), (*notes, f"{found} These cells were counted as zero.")
+    numbers = pd.DataFrame(values, index=index, columns=columns, copy=False)
+    numbers.attrs = {**frame.attrs, "notes": notes}
+    return numbers
+
+
+def describe_cells(frame: pd.DataFrame, columns: Sequence[str], bad: np.ndarray) -> str:
+    """A sentence that counts and shows the cells in a mask."""
+    rows, parts = frame.index[bad.any(axis=1)], []
+    for j in (affected := np.flatnonzero(bad.any(axis=0)))[:5]:
+        kinds = pd.unique(as_text(frame[columns[j]][bad[:, j]]))[:3]
+        shown = ", ".join(f"'{cell[:30]}'" if cell else "empty or NaN" for cell in kinds)
+        parts.append(f"{bad[:, j].sum():,} in '{columns[j]}' ({shown})")
+    if len(affected) > 5:
+        parts.append(f"others in {len(affected) - 5} more columns")
+    where = ", ".join(map(str, rows[:8])) + (f" and {len(rows) - 8:,} more" if len(rows) > 8 else "")
+    return (
+        f"In {table_name(frame)}, {len(rows):,} of {len(frame):,} rows {'has' if len(rows) == 1 else 'have'} a value"
+        f" that is missing or not a usable number: {'; '.join(parts)}. See row{'s' * (len(rows) > 1)} {where}."
+    )
+
+
+def parse_columns(frame: pd.DataFrame, columns: Sequence[str]) -> Floats:
+    """An (N, columns) array, with NaN where a cell is not a number."""
+    values = np.empty((len(frame), len(columns)), order="F")
+    marks: dict[str, dict[str, str]] = {}
+    typed: dict[int, np.ndarray] = {}
+    for j, name in enumerate(columns):
+        if frame[name].dtype.kind in "iufb":
+            values[:, j] = frame[name].to_numpy(float, na_value=np.nan)
+            continue
+        cells = frame[name].to_numpy(object)
+        typed[j] = cells if pd.api.types.infer_dtype(cells, skipna=False) == "string" else as_text(frame[name])
+        joined = "".join(typed[j])
+        # Without a comma, one cell such as 1.5 settles the mark, and there is usually one among the first.
+        marks[name] = decimal_marks(typed[j][:100]) if "," not in joined else {}
+        if not marks[name] and ("," in joined or "." in joined):
+            marks[name] = decimal_marks(pd.unique(typed[j]))
+    for j, cells in typed.items():
+        mark = frame.attrs.get("decimal") or _decimal_mark(frame, columns[j], cells, marks)
+        if clash := marks[columns[j]].get("," if mark == "." else "."):
+            raise InputError(
+                f"In {table_name(frame)}, the column '{columns[j]}' holds '{clash}' in row"
+                f" {frame.index[np.argmax(cells == clash)]}, but its decimal mark is '{mark}'. Use one mark throughout."
+            )
+        values[:, j] = _floats(cells, mark)
+    return values
+
+
+def _decimal_mark(frame: pd.DataFrame, column: str, cells: np.ndarray, marks: dict[str, dict[str, str]]) -> str:
+    """The mark that the column's own cells show or, failing that, the other columns."""
+    if marks[column]:
+        return next(iter(marks[column]))
+    shown, separator = {mark for found in marks.values() for mark in found}, frame.attrs.get("separator")
+    if len(shown) == 1 and (shown == {"."} or separator):  # a spreadsheet's own numbers always come with a point
+        return shown.pop()
+    distinct = [cell for cell in pd.unique(cells) if NUMBER["."].fullmatch(cell)]
+    # 1.234 is in doubt where semicolons point to a decimal comma, or beside whole numbers such as 987.
+    doubted = separator == ";" or (separator == "\t" and any(c.isdigit() and len(c) == 3 for c in distinct))
+    for cell in distinct:
+        if "," in cell or ("." in cell and doubted):
+            raise Ambiguous(
+                f"In {table_name(frame)}, '{cell}' (column '{column}', row {frame.index[np.argmax(cells == cell)]})"
+                f" could be {parse(cell, '.'):g} or {parse(cell, ','):g}. Which is the decimal mark?",
+                "decimal",
+                NUMBER,
+            )
+    return "."
+
+
+def _floats(cells: np.ndarray, mark: str) -> Floats:
+    if mark == "." and "_" not in "".join(cells):  # Python reads 1_2 as 12
+        with suppress(ValueError):
+            return cells.astype(float)
+    codes, distinct = pd.factorize(cells)
+    return np.array([parse(cell.strip(), mark) for cell in distinct])[codes]

@@ -1,0 +1,46 @@
+"""The bytes of a file, whether it lies on disk or was uploaded."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+from workbench.data.limits import MAX_BYTES
+from workbench.errors import InputError
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file held in memory: an upload, or pasted cells as ``Upload("the pasted cells", text.encode())``."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+File: TypeAlias = str | os.PathLike[str] | Upload
+
+
+def load(file: File) -> Upload:
+    """The name and content of a file that is within the size limit."""
+    if isinstance(file, Upload):
+        _check_size(file.name, len(file.content))
+        return Upload(file.name, bytes(file.content))
+    if not isinstance(file, str | os.PathLike):
+        raise InputError(f"Give a file's path, not a {type(file).__name__}. For a DataFrame, use from_frame.")
+    if re.match(r"[a-zA-Z][\w+.-]+://", str(file)):
+        raise InputError(f"'{file}' is a web address, and those are never fetched. Save the file and give its path.")
+    path = Path(os.path.expanduser(file))
+    try:
+        _check_size(path.name, path.stat().st_size)
+        with path.open("rb") as stream:
+            content = stream.read(MAX_BYTES + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"Cannot open '{file}': {error.strerror}. Check the path.") from None
+    _check_size(path.name, len(content))
+    return Upload(path.name, content)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB. Save fewer rows or columns.")
