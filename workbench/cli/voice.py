@@ -20,6 +20,12 @@ Output = tuple[dict[str, Any], list[str]]  # the object for --json, and the line
 _CAUTION = "Clean read speech flatters a system. Casework needs validation in the case's own conditions."
 
 
+def _seed(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError("give a whole number, 0 or above")
+    return int(text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(dest="command", required=True)
 
@@ -27,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         added = commands.add_parser(name, help=summary, description=summary)
         added.set_defaults(action=action)
         added.add_argument("--json", action="store_true", help="print one JSON object")
-        added.add_argument("--seed", type=int, default=0, help="for whatever is random (default 0)")
+        added.add_argument("--seed", type=_seed, default=0, help="for whatever is random (default 0)")
         return added
 
     validate = command("validate", _validate, "test a recogniser across sessions, on speakers that it has not seen")

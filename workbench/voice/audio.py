@@ -76,7 +76,7 @@ def _one_channel(channels: Floats, name: str) -> Floats:
     for other in channels[power > power.max() * 10 ** (-_UNUSED_CHANNEL / 10)]:
         if not np.array_equal(other, loudest):
             loudness = [10 ** (levels(channel) / 20) for channel in (loudest, other)]
-            if np.corrcoef(loudness)[0, 1] < _SAME_SOUND:
+            if np.corrcoef(loudness).min() < _SAME_SOUND:
                 raise InputError(
                     f"The channels of '{name}' carry different sound, as the two sides of a call do. Save the channel"
                     " of the speaker in question as a mono file."

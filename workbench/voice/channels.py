@@ -24,7 +24,7 @@ class Channel:
         if self.snr is not None and not np.isfinite(self.snr):
             raise InputError("A channel's signal-to-noise ratio is a finite number of dB, or None for no noise.")
 
-    def _gain(self, hertz: Floats) -> Floats:
+    def _gain(self, hertz: np.ndarray) -> Floats:
         """The power response: eighth-order Butterworth slopes on both sides."""
         if self.band is None:
             return np.ones_like(hertz)

@@ -58,7 +58,7 @@ def all_pole_cepstra(autocorrelation: Floats) -> Floats:
     order = autocorrelation.shape[1] - 1
     lag = np.abs(np.arange(order)[:, None] - np.arange(order))
     a = np.linalg.solve(autocorrelation[:, lag], autocorrelation[:, 1:, None])[..., 0]
-    c = a.copy()
+    c = a.astype(float)
     for n in range(1, order):
         c[:, n] += (c[:, :n] * a[:, n - 1 :: -1]) @ (np.arange(1, n + 1) / (n + 1))
     return c

@@ -55,6 +55,8 @@ class PopulationModels:
         least = SHORTEST_PIECE * self.length
         self.speakers = [speaker for speaker in speakers if length_of(speaker) >= least]
         _require_enough(len(self.speakers), f" with {least / FRAME_RATE:.1f} s of speech")
+        if recogniser.method == "direct":  # here even a few more frames raise every score
+            self.length = min(self.length, *map(length_of, self.speakers))
         self.notes: tuple[str, ...] = ()
         if short := [speaker[0].name for speaker in speakers if length_of(speaker) < least]:
             self.notes = (f"Left out of P, with under {least / FRAME_RATE:.1f} s of speech: {listing(short)}.",)

@@ -56,7 +56,9 @@ def simulated_tokens(seed: int = 0) -> pd.DataFrame:
         labels = pd.MultiIndex.from_product(
             [speakers, ["1", "2"], [segment] * count], names=["speaker", "session", "segment"]
         )
-        tables.append(pd.DataFrame(np.vstack(np.vstack(values[:, :, :count, column])), labels, [*FORMANTS, *CEPSTRA]))
+        tables.append(
+            pd.DataFrame(values[:, :, :count, column].reshape(len(labels), -1), labels, [*FORMANTS, *CEPSTRA])
+        )
     return pd.concat(tables).reset_index()
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from workbench.data import File, Measurements, read_table, to_numbers
 from workbench.data.columns import default_features, labels, with_text_names, without_summaries
+from workbench.data.conversion import table_name
 from workbench.data.names import find, plain, require
-from workbench.data.numbers import table_name
 from workbench.errors import InputError, listing
 
 WHOLE = "all tokens"  # the one segment of a table that names none

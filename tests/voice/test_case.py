@@ -1,0 +1,151 @@
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+from workbench import InputError, voice
+from workbench.voice.population import PopulationModels
+
+SMALL = voice.Recogniser(components=8)
+RNG = np.random.default_rng(0)
+SCORES = voice.CaseScores(evidence=1.2, within=RNG.normal(2, 1, 18), between=RNG.normal(0, 1, 100))
+
+
+def _frames(count, length=600):
+    return [own[0].speech.cut(0, length) for own in voice.simulated_speech().speakers.values()][:count]
+
+
+def test_the_adapted_score_is_the_map_ratio_with_the_background_s_alignment():
+    speaker, trace, *others = _frames(8)
+    scorer = SMALL.trained_on(others)
+    background, adapted = scorer.background, deepcopy(scorer.background)
+    share = background.predict_proba(speaker.features())
+    adapted.means_ = (share.T @ speaker.features() + 16 * background.means_) / (share.sum(axis=0)[:, None] + 16)
+    x = trace.features()
+    top, bottom = (norm.logpdf(x[:, None], m.means_, m.covariances_**0.5).sum(axis=2) for m in (adapted, background))
+    score = scorer.scores([scorer.enrol([speaker])], [trace]).item()
+    assert score == pytest.approx(np.sum(background.predict_proba(x) * (top - bottom)) / len(x))
+    assert score <= adapted.score(x) - background.score(x)
+
+
+def test_the_direct_score_is_the_mean_log_likelihood():
+    speaker, *traces = _frames(3)
+    scorer = replace(SMALL, method="direct").trained_on([])
+    model = scorer.enrol([speaker])
+    assert scorer.scores([model], traces)[0] == pytest.approx([model.score(t.features()) for t in traces])
+
+
+@pytest.mark.parametrize("method", voice.METHODS)
+def test_an_innocent_suspect_with_more_speech_scores_like_the_population(method):
+    short, long = _frames(60, 300), _frames(60, 3000)
+    models = PopulationModels([[speech] for speech in short[:20]], 3000, replace(SMALL, method=method))
+    between = models.between(short[45:])
+    evidence = np.array([models.against([reference], short[45:]) for reference in long[20:45]])
+    assert np.mean((evidence - between.mean(axis=0)) / between.std(axis=0)) == pytest.approx(0, abs=0.3)
+
+
+def test_the_lr_is_the_ratio_of_two_kernel_densities():
+    result = voice.interpret(SCORES, smoothing=1.5)
+    heights = [
+        norm.pdf(1.2, scores, 1.5 * width).mean()
+        for scores, width in zip(
+            (SCORES.within, SCORES.between), voice.interpret(SCORES).kernels.bandwidths, strict=True
+        )
+    ]
+    assert result.heights == pytest.approx(heights)
+    assert result.log10_lr == result.raw_log10_lr == pytest.approx(np.log10(heights[0] / heights[1]))
+    curves = result.densities()
+    assert np.trapezoid(curves["between"], curves["score"]) == pytest.approx(1, abs=0.01)
+
+
+@given(st.floats(-1e3, 1e3), st.floats(0.1, 5), st.integers(5, 18))
+def test_the_lr_never_exceeds_what_the_counts_support(evidence, smoothing, pieces):
+    result = voice.interpret(SCORES, evidence=evidence, smoothing=smoothing, control_pieces=pieces)
+    assert -np.log10(pieces + 1) - 0.01 <= result.log10_lr <= np.log10(101)
+    assert len(result.within) == pieces
+
+
+def test_a_score_far_below_everyone_never_favours_the_prosecution():
+    scores = voice.CaseScores(evidence=-30, within=np.linspace(3, 9, 8), between=np.linspace(-1, 1, 40))
+    result = voice.interpret(scores)
+    assert result.raw_log10_lr > 0 > result.log10_lr
+
+
+def test_too_few_or_missing_scores_give_no_lr():
+    for few in (replace(SCORES, within=SCORES.within[:4]), replace(SCORES, between=SCORES.between[:9])):
+        with pytest.raises(InputError, match="at least 5 within-source and 10 between-source"):
+            voice.interpret(few)
+    with pytest.raises(InputError, match="finite"):
+        voice.interpret(SCORES, evidence=np.nan)
+
+
+@pytest.fixture(scope="module")
+def case(talk, upload):
+    return {
+        "trace": upload(talk(0, 9, 2), name="trace.wav"),
+        "reference": upload(talk(0, 0, 6), name="r.wav"),
+        "control": [upload(talk(0, take, 8), name=f"c{take}.wav") for take in (1, 2)],
+        "population": [upload(talk(speaker), name=f"p{speaker}.wav") for speaker in range(1, 15)],
+    }
+
+
+@pytest.mark.parametrize("recogniser", [SMALL, voice.Recogniser(features="rasta-plp", method="direct", components=8)])
+def test_a_case_from_recordings(case, talk, upload, recogniser):
+    own = voice.interpret(voice.score_case(**case, recogniser=recogniser))
+    other = voice.interpret(voice.score_case(**case | {"trace": upload(talk(99, 0, 2))}, recogniser=recogniser))
+    assert own.log10_lr > 0.5 > 0 > other.log10_lr
+    assert (len(own.within), len(own.between)) == (8, 14)
+    assert own.conditions["alike"].tolist() == [False] + [True] * 5
+
+
+def test_the_order_of_the_population_does_not_matter(case):
+    one, two = (voice.score_case(**case | {"population": case["population"][::s]}, recogniser=SMALL) for s in (1, -1))
+    assert one.evidence == two.evidence
+
+
+def test_a_telephone_trace_is_noticed(case):
+    trace = voice.read_recording(case["trace"]).through(voice.Channel(band=(500, 2500)))
+    result = voice.interpret(voice.score_case(**case | {"trace": trace}, recogniser=SMALL))
+    assert result.notes[0].startswith("C against the trace: the bandwidth differs")
+
+
+def test_cases_that_cannot_give_an_lr(case):
+    with pytest.raises(InputError, match=r"'r\.wav' \(the trace\) and 'r\.wav' \(R\) are the same recording"):
+        voice.score_case(**case | {"trace": case["reference"]})
+    with pytest.raises(InputError, match="P has 9 speakers"):
+        voice.score_case(**case | {"population": case["population"][:9]})
+    short = case | {"control": case["control"][0], "recogniser": SMALL}
+    with pytest.raises(InputError, match="give 4 pieces"):
+        voice.score_case(**short)
+    assert len(voice.score_case(**short, trace_seconds=1).within) == 7
+
+
+def test_progress_rises_and_can_cancel(case):
+    seen = []
+    voice.score_case(**case, recogniser=SMALL, progress=lambda done, total: seen.append(done / total))
+    assert seen == sorted(seen)
+    assert (seen[0], seen[-1]) == (0, 1)
+    with pytest.raises(ZeroDivisionError):
+        voice.score_case(**case, progress=lambda done, total: 1 / 0)
+
+
+def test_the_simulated_example():
+    own, other, mock = voice.simulated_example()
+    assert voice.interpret(own).log10_lr > 0 > voice.interpret(other).log10_lr
+    assert "simulated" in voice.interpret(own)._repr_html_()
+    assert len({case.suspect for case in mock.cases}) == 15
+    assert len(own.between) == 60 - 16
+    assert mock.evaluate().cllr < 0.3
+    assert mock.evaluate(control_pieces=5).cllr != mock.evaluate().cllr != mock.evaluate(smoothing=3).cllr
+
+
+def test_a_mismatch_hurts_and_recording_c_like_the_trace_helps():
+    channels = {"telephone": voice.CHANNELS["telephone"]}
+    speech = voice.simulated_speech()
+    speech = speech.of_sources(list(speech.speakers)[:30])
+    cllr = voice.mismatch_experiment(speech, channels=channels, recogniser=SMALL, suspects=8).table()["cllr"]
+    assert cllr["as recorded", "nothing"] < cllr["telephone", "trace and C"] < cllr["telephone", "trace only"]
