@@ -1,7 +1,14 @@
 from .base import Model as Model
 from .catalogue import MODELS as MODELS
 from .catalogue import model_named as model_named
+from .estimation import between_covariance as between_covariance
+from .estimation import within_covariance as within_covariance
 from .kernel import TwoLevelKernel as TwoLevelKernel
+from .kernel import default_bandwidth as default_bandwidth
 from .normal import TwoLevelNormal as TwoLevelNormal
 from .normal import lindley as lindley
+from .product import IndependenceKernel as IndependenceKernel
+from .product import IndependenceNormal as IndependenceNormal
 from .result import Result as Result
+from .three_level import ThreeLevelKernel as ThreeLevelKernel
+from .three_level import ThreeLevelNormal as ThreeLevelNormal

@@ -1,33 +1,74 @@
 """What every comparison model can do."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
 
 from workbench.arrays import LN10, Floats, Ints
 from workbench.data import Measurements, Sample, as_sample
-from workbench.errors import InputError
+from workbench.errors import InputError, listing
 from workbench.models.result import Result
+from workbench.models.transforms import transformed, transformed_features
 
 Pairs = tuple[Ints, Ints]
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass
+class _NoBackground:
+    """Stands in for the background of a model that was never fitted, and objects if the model looks at data."""
+
+    title: str
+    features: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return self.rows
+
+    def __getattr__(self, name: str) -> Any:
+        raise InputError(
+            f"The {self.title} model has no parameters yet: call fit(background) first, or give all of them by hand."
+        )
+
+    def select(self, features: tuple[str, ...]) -> Self:
+        return replace(self, features=tuple(features))
+
+
+@dataclass(eq=False, kw_only=True, repr=False)
 class Model(ABC):
-    """A model's dataclass fields are its settings, so its ``repr`` is the Python that makes it again."""
+    """A model's dataclass fields are its settings, so its ``repr`` is the Python that makes it again.
+
+    ``transform="log"`` takes base-10 logarithms first. ``reference`` names a feature, and takes the log ratios of the
+    others to it. Parameters given by hand are on the scale that results.
+    """
 
     title: ClassVar[str]
+    one_feature: ClassVar[bool] = False
+    transform: str | None = None
+    reference: str | None = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]  # dataclass keeps a repr that the class holds itself
 
     def __post_init__(self) -> None:
         self.features: tuple[str, ...] | None = None
         self.notes: tuple[str, ...] = ()
+        self._one_level = False
+
+    def __repr__(self) -> str:
+        given = {f.name: getattr(self, f.name) for f in fields(self) if f.repr}
+        plain = {k: np.asarray(v).tolist() if hasattr(v, "__array__") else v for k, v in given.items()}
+        changed = [f"{f.name}={plain[f.name]!r}" for f in fields(self) if f.repr and plain[f.name] != f.default]
+        return f"{type(self).__name__}({', '.join(changed)})"
 
     @abstractmethod
     def _fit(self, background: Measurements) -> None:
-        """Estimate the parameters, or raise an ``InputError`` that says why the data do not suit the model."""
+        """Estimate the parameters, or raise an ``InputError`` that says why the data do not suit the model.
+
+        It touches nothing of the background but ``features`` when every parameter is given by hand.
+        """
 
     @abstractmethod
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
@@ -41,10 +82,8 @@ class Model(ABC):
         """Estimate whatever was not given by hand from a background."""
         if not isinstance(background, Measurements):
             raise InputError("Fit on Measurements: make them with read_measurements or Measurements.from_frame.")
-        self.features, self.notes = None, ()
-        self._fit(background)
-        self.features = background.features
-        return self
+        self.features = None
+        return self._set_up(self._prepare(background), background.features)
 
     def fitted_on(self, background: Measurements) -> Self:
         """A model with these settings fitted on a background, leaving this one as it is."""
@@ -52,18 +91,8 @@ class Model(ABC):
 
     def compare(self, control: Sample, recovered: Sample) -> Result:
         """The LR that two samples, of shapes (m, p) and (n, p), share a source."""
-        features = self._features_for(control)
-        x, y = as_sample(control, features, "control"), as_sample(recovered, features, "recovered")
-        total = self._log_lrs(x, y, None).item()
-        baseline, similarity, rarity = self._terms(x, y, total)
-        return Result(
-            log10_lr=total / LN10,
-            baseline=baseline / LN10,
-            similarity=similarity / LN10,
-            rarity=rarity / LN10,
-            model=self.title,
-            notes=self.notes,
-        )
+        model = self._ready_for(control)
+        return model._compare(model._sample(control, "control"), model._sample(recovered, "recovered"))
 
     def compare_all(self, controls: Measurements, recovereds: Measurements) -> pd.DataFrame:
         """The log10 LR of every control source (rows) with every recovered source (columns)."""
@@ -78,23 +107,94 @@ class Model(ABC):
         """``compare_all`` as a bare array. ``pairs``, positions in the two ``source_ids``, picks some pairs only."""
         if not (isinstance(controls, Measurements) and isinstance(recovereds, Measurements)):
             raise InputError("Comparing many sources takes two Measurements. For one pair of samples, use compare.")
-        features = self._features_for(controls)
-        lrs = self._log_lrs(controls.select(features), recovereds.select(features), pairs)
+        model = self._ready_for(controls)
+        if pairs is not None and not len(pairs[0]):
+            return np.empty(0)
+        lrs = model._log_lrs(model._samples(controls), model._samples(recovereds), pairs)
         lrs /= LN10
         return lrs
 
+    def _set_up(self, prepared: Measurements, features: tuple[str, ...]) -> Self:
+        if self.one_feature and len(prepared.features) > 1:
+            raise InputError(
+                f"The {self.title} model takes one feature, and there are {len(prepared.features)}:"
+                f" {listing(prepared.features)}. Choose one of them, or a multivariate model."
+            )
+        self.notes = ()
+        self._fit(prepared)
+        self.features = features
+        return self
+
+    def _ready_for(self, sample: Sample) -> Self:
+        """This model if it is fitted; otherwise a copy that relies on the parameters given by hand."""
+        if self.features is not None:
+            return self
+        if isinstance(sample, Measurements):
+            features = sample.features
+        elif isinstance(sample, pd.DataFrame):
+            features = tuple(name for name in sample.select_dtypes("number") if name not in ("source", "item"))
+        else:
+            size = 1 if self.one_feature else len(np.atleast_1d(getattr(self, "between", 0)))
+            features = tuple(f"feature {number + 1}" for number in range(size))
+        absent = _NoBackground(self.title, transformed_features(features, self.transform, self.reference))
+        return replace(self)._set_up(cast(Measurements, absent), features)
+
     def _features_for(self, sample: Sample) -> tuple[str, ...]:
-        if self.features is None:
-            raise InputError(f"The {self.title} model has no parameters yet: call fit(background) first.")
-        return self.features
+        return self._ready_for(sample).features or ()
+
+    def _prepare(self, samples: Measurements) -> Measurements:
+        return transformed(samples, self.transform, self.reference)
+
+    def _samples(self, samples: Measurements) -> Measurements:
+        return self._prepare(samples.select(self._features_for(samples)))
+
+    def _sample(self, sample: Sample, role: str) -> Measurements:
+        rows = as_sample(sample, self._features_for(sample), role)
+        if isinstance(sample, pd.DataFrame) and "item" in sample and rows.items is None:
+            rows = replace(rows, items=sample["item"].to_numpy())
+        return self._prepare(rows)
+
+    def _compare(self, x: Measurements, y: Measurements) -> Result:
+        total = self._log_lrs(x, y, None).item()
+        return self._result(total, self._terms(x, y, total))
+
+    def _result(self, total: float, terms: tuple[float, float, float]) -> Result:
+        baseline, similarity, rarity = (term / LN10 for term in terms)
+        return Result(
+            log10_lr=total / LN10,
+            baseline=baseline,
+            similarity=similarity,
+            rarity=rarity,
+            model=self.title,
+            notes=self.notes,
+        )
 
     def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
         """Baseline, similarity and rarity: move both samples to their pooled mean, then to the most typical point."""
 
-        def moved_to(point: Floats) -> float:
-            moved = (replace(sample, values=sample.residuals + point) for sample in (x, y))
-            return self._log_lrs(next(moved), next(moved), None).item()
+        def at(point: Floats) -> float:
+            return self._log_lrs(self._moved(x, point), self._moved(y, point), None).item()
 
-        together = moved_to(np.vstack([x.values, y.values]).mean(axis=0))
-        baseline = moved_to(self._typical())
+        together, baseline = at(self._pooled_mean(x, y)), at(self._typical())
         return baseline, total - together, together - baseline
+
+    def _pooled_mean(self, x: Measurements, y: Measurements) -> Floats:
+        return np.vstack([x.values, y.values]).mean(axis=0)
+
+    def _moved(self, sample: Measurements, point: Floats) -> Measurements:
+        return replace(sample, values=sample.residuals + point)
+
+    def _log_evidence(self, samples: Measurements) -> Floats:
+        """log f of each source's rows, up to a constant that no background changes. Discrimination needs this."""
+        raise InputError(
+            f"The {self.title} model gives no density for a single sample, so it cannot discriminate between"
+            " populations. Choose a feature-based model such as 'normal' or 'kernel'."
+        )
+
+    def _without_replicates(self) -> "Model":
+        """An unfitted model with this one's distribution between sources, which honours ``_one_level``."""
+        return replace(self)
+
+    def _recast(self, kind: "type[Model]", *names: str) -> "Model":
+        """Another kind of model with this one's transform and the named settings."""
+        return kind(**{name: getattr(self, name) for name in ("transform", "reference", *names)})

@@ -1,22 +1,37 @@
-"""The models by name, for the command and the dashboards' pickers."""
+"""The models by name, for the command and the dashboards' pickers. Listing them imports none of them."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from __future__ import annotations
 
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from workbench import models
 from workbench.errors import InputError, listing
-from workbench.models.base import Model
-from workbench.models.kernel import TwoLevelKernel
-from workbench.models.normal import TwoLevelNormal
+
+if TYPE_CHECKING:
+    from workbench.models.base import Model
 
 
 class Entry(NamedTuple):
-    make: Callable[..., Model]
+    """``kind`` is a class in ``workbench.models``. A ``slow`` model is left out of default leaderboards."""
+
+    kind: str
     summary: str
+    slow: bool = False
+    discriminates: bool = True
+    settings: tuple[tuple[str, Any], ...] = ()
+
+    def make(self, **settings: Any) -> Model:
+        """An unfitted model."""
+        return getattr(models, self.kind)(**dict(self.settings) | settings)
 
 
 MODELS = {
-    "normal": Entry(TwoLevelNormal, "Normal within and between sources"),
-    "kernel": Entry(TwoLevelKernel, "Normal within sources, a kernel density between them"),
+    "normal": Entry("TwoLevelNormal", "Normal within and between sources"),
+    "kernel": Entry("TwoLevelKernel", "Normal within sources, a kernel density between them"),
+    "independence-normal": Entry("IndependenceNormal", "The product of each feature's normal LR (idiot's Bayes)"),
+    "independence-kernel": Entry("IndependenceKernel", "The product of each feature's kernel LR (idiot's Bayes)"),
+    "three-level-normal": Entry("ThreeLevelNormal", "Sources, items and replicates, all normal"),
+    "three-level-kernel": Entry("ThreeLevelKernel", "Sources, items and replicates; a kernel density between sources"),
 }
 
 

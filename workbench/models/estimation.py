@@ -1,6 +1,6 @@
 """The mean and the two covariances of a two-level population, and the coordinates in which both are diagonal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,15 @@ from workbench.errors import InputError, listing
 
 _SINGULAR = 1e-10  # an eigenvalue of the within-source correlation matrix below this is rounding error
 _FLOOR = 1e-6  # the least between-source variance, as a share of the within-source variance
+_SLIVER = 1e-9  # the share of the total covariance that stands in for U where there are no replicates
+
+
+def require_sources(background: Measurements) -> None:
+    """Refuse a background of one source."""
+    if len(background.source_ids) < 2:
+        raise InputError(
+            f"There is one source in {background.name}. A background needs several: check the source column."
+        )
 
 
 def within_covariance(background: Measurements) -> Floats:
@@ -27,12 +36,44 @@ def within_covariance(background: Measurements) -> Floats:
     return within
 
 
+def shrunk_within_covariance(background: Measurements) -> Floats:
+    """U with its correlations shrunk toward zero by Ledoit and Wolf's intensity, which makes it invertible.
+
+    The residuals of one source depend on each other, so the sampling variance of a correlation is taken over sources.
+    """
+    within, freedom = within_covariance(background), background.counts - 1
+    spread = np.sqrt(np.diag(within))
+    if len(within) == 1 or not spread.all():
+        return within
+    z = background.residuals[np.argsort(background.codes, kind="stable")] / spread
+    starts, correlation = np.cumsum(background.counts) - background.counts, within / np.outer(spread, spread)
+    noise = 0.0
+    for j in range(1, len(within)):
+        products = np.add.reduceat(z[:, :j] * z[:, [j]], starts)
+        noise += np.sum((products - np.outer(freedom, correlation[j, :j])) ** 2) / freedom.sum() ** 2
+    signal = np.sum(np.tril(correlation, -1) ** 2)
+    intensity = max(noise / signal, 1 / (1 + freedom.sum())) if noise < signal else 1.0
+    return (1 - intensity) * within + intensity * np.diag(np.diag(within))
+
+
+def estimate_within(background: Measurements, *, shrinkage: bool = False, one_level: bool = False) -> Floats:
+    """U. With ``one_level`` each source is one row and all variation counts as between sources, so U is a sliver."""
+    estimate = shrunk_within_covariance if shrinkage else within_covariance
+    if not one_level:
+        return estimate(background)
+    require_sources(background)
+    total = within_covariance(replace(background, sources=np.full(len(background), "all")))
+    if (flat := np.diag(total) == 0).any():
+        raise InputError(
+            f"{listing(np.compress(flat, background.features))} never varies in {background.name}. Leave it out or,"
+            " if it is absent there, use a zeros model."
+        )
+    return _SLIVER * (np.diag(np.diag(total)) if shrinkage else total)
+
+
 def between_covariance(background: Measurements, within: Floats) -> Floats:
     """C: the covariance of the source means, less U · mean(1/nᵢ)."""
-    if len(background.source_ids) < 2:
-        raise InputError(
-            f"There is one source in {background.name}. A background needs several: check the source column."
-        )
+    require_sources(background)
     return np.atleast_2d(np.cov(background.means, rowvar=False)) - within * np.mean(1 / background.counts)
 
 
@@ -50,8 +91,25 @@ class Axes:
         return (values - self.origin) @ self.rotation
 
 
-def diagonalise(mean: Floats, within: Floats, between: Floats, features: tuple[str, ...]) -> Axes:
-    """Solve the generalised eigenproblem of C and U, naming the features that make U singular."""
+def _shrunk_ratios(ratios: Floats, means: Floats) -> Floats:
+    """C's eigenvalues, moved toward their mean by Ledoit and Wolf's intensity for the whitened source means."""
+    means = means - means.mean(axis=0)
+    k, p = means.shape
+    covariance = means.T @ means / k
+    noise = (np.mean(np.sum(means**2, axis=1) ** 2) - np.sum(covariance**2)) / k
+    signal = np.sum(covariance**2) - np.trace(covariance) ** 2 / p
+    intensity = max(noise / signal, 1 / k**2) if noise < signal and signal > 0 else 1.0
+    ratios = np.maximum(ratios, 0)
+    return (1 - intensity) * ratios + intensity * ratios.mean()
+
+
+def diagonalise(
+    mean: Floats, within: Floats, between: Floats, features: tuple[str, ...], shrink_by: Floats | None = None
+) -> Axes:
+    """Solve the generalised eigenproblem of C and U, naming the features that make U singular.
+
+    Given the source means as ``shrink_by``, shrink the eigenvalues toward their mean.
+    """
     if (flat := np.diag(within) <= 0).any():
         raise InputError(
             f"{listing(np.compress(flat, features))} never varies within a source, so this model cannot use it."
@@ -63,10 +121,13 @@ def diagonalise(mean: Floats, within: Floats, between: Floats, features: tuple[s
         involved = np.compress(np.linalg.norm(vectors[:, null], axis=1) > 1e-4, features)
         raise InputError(
             f"Within sources, {listing(involved)} are exact combinations of one another: one repeats others, or there"
-            " are more features than replicates can support. Use fewer features, or the recommended system."
+            " are more features than replicates can support. Use fewer features, shrinkage or the recommended"
+            " system."
         )
     whiten = vectors / np.sqrt(values) / spread[:, None]
     ratios, turn = np.linalg.eigh(whiten.T @ between @ whiten)
+    if shrink_by is not None:
+        ratios = _shrunk_ratios(ratios, shrink_by @ whiten)
     notes: tuple[str, ...] = ()
     if floored := int(np.sum(ratios < _FLOOR)):
         where = "" if len(ratios) == 1 else f" in {floored} of {len(ratios)} directions"
@@ -76,3 +137,15 @@ def diagonalise(mean: Floats, within: Floats, between: Floats, features: tuple[s
         )
     log_jacobian = -float(np.sum(np.log(spread)) + np.sum(np.log(values)) / 2)
     return Axes(mean, whiten @ turn, np.maximum(ratios, _FLOOR), log_jacobian, notes)
+
+
+def between_means(
+    background: Measurements, means: Floats, precision: Floats, shrinkage: bool = False
+) -> tuple[Floats, tuple[str, ...]]:
+    """C, floored, and the notes on that, from source means whose own noise has a known diagonal precision."""
+    require_sources(background)
+    noise = np.diag(np.mean(1 / precision, axis=0))
+    excess = np.atleast_2d(np.cov(means, rowvar=False)) - noise
+    axes = diagonalise(means.mean(axis=0), noise, excess, background.features, means if shrinkage else None)
+    back = np.linalg.inv(axes.rotation)
+    return back.T * axes.between @ back, axes.notes

@@ -3,14 +3,61 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from itertools import product
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from workbench.arrays import Floats, blocks
+from workbench.arrays import Floats, Ints, blocks
 from workbench.data import Measurements
 from workbench.models.base import Model, Pairs
+
+
+class Statistics(Protocol):
+    """What a model keeps of each of several samples."""
+
+    @property
+    def mean(self) -> Floats: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: Any) -> Self: ...
+
+    def pool(self, other: Self) -> Self: ...
+
+
+S = TypeVar("S", bound=Statistics)
+
+_PAIRS_PER_GROUP = 50  # with fewer pairs for each combination of designs, matrix products gain nothing
+
+
+def by_design(
+    x: S, y: S, x_design: Floats, y_design: Floats, alike: Callable[[S, S], Floats], mixed: Callable[[S, S], Floats]
+) -> Floats:
+    """Fill the table of all pairs with ``alike``, which needs one design (such as a number of rows) on each side.
+
+    Where the designs are too many for that to pay, ``mixed`` does the whole table.
+    """
+    rows, columns = alike_rows(x_design), alike_rows(y_design)
+    if len(rows) == len(columns) == 1:
+        return alike(x, y)
+    if len(rows) * len(columns) * _PAIRS_PER_GROUP > len(x) * len(y):
+        return mixed(x, y)
+    table = np.empty((len(x), len(y)))
+    for i, j in product(rows, columns):
+        table[np.ix_(i, j)] = alike(x[i], y[j])
+    return table
+
+
+def alike_rows(design: Floats) -> list[Ints]:
+    """The positions of each distinct value, or distinct row, of an array."""
+    design = design.reshape(len(design), -1)
+    if (design == design[0]).all():
+        return [np.arange(len(design))]
+    order = np.lexsort(design.T)
+    return np.split(order, np.flatnonzero(np.diff(design[order], axis=0).any(axis=1)) + 1)
 
 
 @dataclass(frozen=True)
@@ -23,6 +70,13 @@ class Summary:
     count: Floats
     mean: Floats
     scatter: Floats
+
+    @classmethod
+    def of(cls, samples: Measurements, origin: Floats, rotation: Floats) -> Summary:
+        """Each source's statistics in the coordinates (values − origin) @ rotation."""
+        residuals = samples.residuals @ rotation
+        scatter = np.bincount(samples.codes, np.einsum("ij,ij->i", residuals, residuals)).astype(float)
+        return cls(samples.counts.astype(float), (samples.means - origin) @ rotation, scatter)
 
     def __len__(self) -> int:
         return len(self.count)
@@ -39,16 +93,19 @@ class Summary:
 
 
 @dataclass(eq=False, kw_only=True)
-class MarginalModel(Model):
+class MarginalModel(Model, Generic[S]):
     """log LR = log f(x ∪ y) − log f(x) − log f(y), which is (9) in Aitken (2018)."""
 
     @abstractmethod
-    def _summarise(self, samples: Measurements) -> Summary:
+    def _summarise(self, samples: Measurements) -> S:
         """Reduce each source's rows to what ``_log_marginal`` needs."""
 
     @abstractmethod
-    def _log_marginal(self, samples: Summary) -> Floats:
+    def _log_marginal(self, samples: S) -> Floats:
         """log f: the natural-log density of each sample's rows, given that they come from one unknown source."""
+
+    def _log_evidence(self, samples: Measurements) -> Floats:
+        return self._log_marginal(self._summarise(samples))
 
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
         x, y = self._summarise(controls), self._summarise(recovereds)
@@ -59,13 +116,13 @@ class MarginalModel(Model):
         lrs -= self._log_marginal(y)
         return lrs
 
-    def _log_joint(self, x: Summary, y: Summary, pairs: Pairs) -> Floats:
+    def _log_joint(self, x: S, y: S, pairs: Pairs) -> Floats:
         joint = np.empty(len(pairs[0]))
-        for part in blocks(len(joint), 8 * x.mean.shape[1]):
+        for part in blocks(len(joint), 8 * x.mean.shape[1] ** 2):
             joint[part] = self._log_marginal(x[pairs[0][part]].pool(y[pairs[1][part]]))
         return joint
 
-    def _log_joint_all(self, x: Summary, y: Summary) -> Floats:
+    def _log_joint_all(self, x: S, y: S) -> Floats:
         """log f(x ∪ y) for all pairs. A model overrides this where it knows a faster way."""
         joint = np.empty((len(x), len(y)))
         for part in blocks(len(x), len(y)):

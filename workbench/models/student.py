@@ -19,6 +19,7 @@ _DIRECTIONS = ("joint", "features", "decorrelated")
 _FREEDOMS = np.geomspace(2, 100, 25)[:, None]
 _RATES = np.geomspace(0.04, 120, 60)
 _LEAST_SCATTER = 0.02  # of the pooled variance, so that replicates equal after rounding do not look exact
+_FARTHEST = 3  # standard deviations, in every direction at once, beyond which a sample is no rarer
 _STRAYS = 2  # sources' worth of the population's density that is spread widely, for samples unlike any seen
 
 
@@ -63,7 +64,7 @@ class _Group:
             np.log(self.width) + LN2PI / 2
         )
         stray = gammaln(2 + q / 2) - q / 2 * np.log(4 * np.pi) - np.sum(np.log(self.spread))
-        stray = stray - (2 + q / 2) * np.log1p(np.sum((mean / self.spread) ** 2, axis=1) / 4)
+        stray = stray - (2 + q / 2) * np.log1p(np.minimum(np.sum((mean / self.spread) ** 2, axis=1), _FARTHEST**2 * q) / 4)
         return np.logaddexp(seen, stray + np.log(_STRAYS)) - np.log(self.k + _STRAYS)
 
     def _integral(self, scatter: Any, freedom: Any) -> Floats:
@@ -86,11 +87,11 @@ class _Group:
 
 @dataclass(eq=False, kw_only=True)
 class Student(Model):
-    """LR ≈ t(x̄ − ȳ) · exp(−d²/4) / √(g(x̄) g(ȳ)): an approximation that is meant to be calibrated.
+    """LR ≈ t(x̄ − ȳ) / √(g(x̄) g(ȳ)): an approximation that is meant to be calibrated.
 
     Each source has its own scale on U, so the difference t is Student's, widened or narrowed by the samples' own
-    scatter. g is a kernel density of the source means with a heavy-tailed floor. d is x̄ − ȳ in the population's
-    standard deviations: that factor stops a heavy tail from explaining a gap wider than the population itself.
+    scatter. g is a kernel density of the source means, with a floor: rarity stops growing beyond the data, so that a
+    wide enough gap always counts against one source.
 
     Parameters
     ----------
@@ -144,20 +145,17 @@ class Student(Model):
             i, j = pairs
             lrs = left[i] + right[j]
             for group, x, y in parts:
-                squares = (x.mean[i] - y.mean[j]) ** 2
-                lrs += group.shared_terms(squares.sum(axis=1), x.scatter[i] + y.scatter[j], x.count[i], y.count[j])
-                lrs -= squares @ group.spread**-2 / 4
+                squares = np.sum((x.mean[i] - y.mean[j]) ** 2, axis=1)
+                lrs += group.shared_terms(squares, x.scatter[i] + y.scatter[j], x.count[i], y.count[j])
             return lrs
         lrs = left[:, None] + right
         # Samples all of one size share their gamma functions.
         n = parts[0][2].count if np.ptp(recovereds.counts) else float(recovereds.counts[0])
-        spread = np.concatenate([group.spread for group in self._groups])
-        xs, ys = (np.hstack([part[side].mean for part in parts]) / spread for side in (1, 2))
         for size in np.unique(controls.counts):
             alike = np.flatnonzero(controls.counts == size)
             for block in blocks(len(alike), 32 * len(right)):
                 rows = alike[block]
-                terms = half_squares(xs[rows], ys, 0.5)
+                terms = np.zeros((len(rows), len(right)))
                 for group, x, y in parts:
                     squares = np.abs(half_squares(x.mean[rows], y.mean, 2))
                     terms += group.shared_terms(squares, x.scatter[rows, None] + y.scatter, size, n)

@@ -1,4 +1,4 @@
-"""What the normal and the kernel model share: rows are normal about their source's mean, with one covariance U."""
+"""What the normal and the kernel model share: rows are normal about their source's mean, with covariance U."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -8,36 +8,30 @@ from numpy.typing import ArrayLike
 
 from workbench.arrays import LN2PI, Floats, blocks
 from workbench.data import Measurements
-from workbench.errors import InputError
-from workbench.models.estimation import between_covariance, diagonalise, within_covariance
-from workbench.models.marginal import MarginalModel, Summary
-
-_PAIRS_PER_GROUP = 50  # with fewer pairs for each combination of m and n, matrix products gain nothing
-
-
-def half_squares(x: Floats, y: Floats, weight: float = 1.0) -> Floats:
-    """−weight · |x − y|² / 2 for all pairs of rows, as one matrix product."""
-    left = np.column_stack([x, -0.5 * np.einsum("ij,ij->i", x, x), np.ones(len(x))])
-    right = np.column_stack([y, np.ones(len(y)), -0.5 * np.einsum("ij,ij->i", y, y)])
-    return (weight * left) @ right.T
-
-
-def _matrix(given: ArrayLike, name: str, p: int) -> Floats:
-    matrix = np.atleast_2d(np.asarray(given, dtype=float))
-    if matrix.shape != (p, p) or not np.isfinite(matrix).all() or np.diag(matrix).min() <= 0:
-        raise InputError(f"'{name}' must be a {p} × {p} covariance matrix with positive variances.")
-    return matrix
+from workbench.models.estimation import between_covariance, diagonalise, estimate_within
+from workbench.models.given import covariance, number
+from workbench.models.marginal import MarginalModel, Summary, by_design
+from workbench.models.scales import scale_prior, tail_freedom
+from workbench.models.sums import half_squares, log_sum
 
 
 @dataclass(eq=False, kw_only=True)
-class TwoLevelModel(MarginalModel):
+class TwoLevelModel(MarginalModel[Summary]):
     """A subclass gives the density of a sample's mean, in coordinates where U is the identity.
 
     ``within`` and ``between`` are the covariances U and C (variances, for one feature), estimated unless given.
+    ``shrinkage`` steadies those that are estimated. With ``heavy_tails`` each source has its own multiple of U, from a
+    prior with mean 1; a number in place of True sets that prior's degrees of freedom (``fitted_tail_freedom``).
     """
 
     within: ArrayLike | None = None
     between: ArrayLike | None = None
+    shrinkage: bool = False
+    heavy_tails: bool | float = False
+
+    @abstractmethod
+    def _origin(self, background: Measurements) -> Floats:
+        """μ."""
 
     @abstractmethod
     def _log_density(self, mean: Floats, count: Floats) -> Floats:
@@ -49,44 +43,54 @@ class TwoLevelModel(MarginalModel):
 
     def _fit(self, background: Measurements) -> None:
         p = len(background.features)
-        within = within_covariance(background) if self.within is None else _matrix(self.within, "within", p)
-        between = (
-            between_covariance(background, within) if self.between is None else _matrix(self.between, "between", p)
-        )
-        self.axes = diagonalise(background.means.mean(axis=0), within, between, background.features)
+        if self.within is None:
+            within = estimate_within(background, shrinkage=self.shrinkage, one_level=self._one_level)
+        else:
+            within = covariance(self.within, "within", p)
+        if self.between is None:
+            between = between_covariance(background, within)
+        else:
+            between = covariance(self.between, "between", p)
+        shrink_by = background.means if self.shrinkage and self.between is None else None
+        self.axes = diagonalise(self._origin(background), within, between, background.features, shrink_by)
         self.notes += self.axes.notes
+        self.fitted_tail_freedom, self._scales = np.inf, [(1.0, 0.0)]
+        if self.heavy_tails and not self._one_level:
+            if isinstance(self.heavy_tails, bool | np.bool_):
+                self.fitted_tail_freedom = tail_freedom(self._summarise(background))
+            else:
+                self.fitted_tail_freedom = number(self.heavy_tails, "heavy_tails", above=2)
+            self._scales = scale_prior(self.fitted_tail_freedom, p)
 
     def _summarise(self, samples: Measurements) -> Summary:
-        residuals = samples.residuals @ self.axes.rotation
-        scatter = np.bincount(samples.codes, np.einsum("ij,ij->i", residuals, residuals)).astype(float)
-        return Summary(samples.counts.astype(float), self.axes(samples.means), scatter)
+        return Summary.of(samples, self.axes.origin, self.axes.rotation)
 
-    def _log_within(self, count: Floats) -> Floats:
+    def _log_within(self, count: Floats, scale: float) -> Floats:
         """The part of log f that depends on the number of rows alone."""
         p = len(self.axes.between)
-        return count * self.axes.log_jacobian - p / 2 * (np.log(count) + (count - 1) * LN2PI)
+        return count * self.axes.log_jacobian - p / 2 * (np.log(count) + (count - 1) * (LN2PI + np.log(scale)))
 
     def _log_marginal(self, samples: Summary) -> Floats:
-        return self._log_within(samples.count) - samples.scatter / 2 + self._log_density(samples.mean, samples.count)
+        # The mean of n rows of covariance s·U is as precise as that of n/s rows of covariance U.
+        return log_sum(
+            self._log_density(samples.mean, samples.count / scale)
+            + (log_prior + self._log_within(samples.count, scale) - samples.scatter / (2 * scale))
+            for scale, log_prior in self._scales
+        )
 
     def _log_joint_all(self, x: Summary, y: Summary) -> Floats:
-        ms, ns = np.unique(x.count), np.unique(y.count)
-        if len(ms) == len(ns) == 1:
-            return self._log_joint_alike(x, y)
-        if len(ms) * len(ns) * _PAIRS_PER_GROUP > len(x) * len(y):
-            return super()._log_joint_all(x, y)
-        joint = np.empty((len(x), len(y)))
-        for rows in x.count == ms[:, None]:
-            for columns in y.count == ns[:, None]:
-                joint[np.ix_(rows, columns)] = self._log_joint_alike(x[rows], y[columns])
-        return joint
+        return by_design(x, y, x.count, y.count, self._log_joint_alike, super()._log_joint_all)
 
     def _log_joint_alike(self, x: Summary, y: Summary) -> Floats:
         """All pairs, where every control has m rows and every recovered sample n."""
         m, n = x.count[0], y.count[0]
-        joint = self._log_density_pooled(x.mean, y.mean, m, n)
-        for part in blocks(len(x), len(y)):
-            joint[part] += half_squares(x.mean[part], y.mean, m * n / (m + n))
-        joint += (self._log_within(m + n) - x.scatter / 2)[:, None]
-        joint -= y.scatter / 2
-        return joint
+
+        def at(scale: float, log_prior: float) -> Floats:
+            joint = self._log_density_pooled(x.mean, y.mean, m / scale, n / scale)
+            columns = log_prior + self._log_within(m + n, scale) - y.scatter / (2 * scale)
+            for part in blocks(len(x), 16 * len(y)):
+                joint[part] += half_squares(x.mean[part], y.mean, m * n / (m + n) / scale, plus=columns)
+                joint[part] -= x.scatter[part, None] / (2 * scale)
+            return joint
+
+        return log_sum(at(*node) for node in self._scales)

@@ -1,0 +1,64 @@
+"""Checks on parameters given by hand."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import Floats
+from workbench.errors import InputError
+
+
+def _numbers(given: ArrayLike, name: str) -> Floats:
+    try:
+        numbers = np.asarray(given, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(f"'{name}' must be made of numbers.") from None
+    if not np.isfinite(numbers).all():
+        raise InputError(f"'{name}' must be finite.")
+    return numbers
+
+
+def number(given: Any, name: str, above: float = -np.inf, below: float = np.inf) -> float:
+    """One finite number, strictly between the limits."""
+    value = _numbers(given, name)
+    if value.size != 1 or not above < value.item() < below:
+        limits = [f" {word} {limit:g}" for word, limit in (("above", above), ("below", below)) if np.isfinite(limit)]
+        raise InputError(f"'{name}' must be a number{' and'.join(limits)}.")
+    return value.item()
+
+
+def whole(given: Any, name: str, least: int, most: int) -> int:
+    """A whole number from ``least`` to ``most``."""
+    if not isinstance(given, int | np.integer) or not least <= given <= most:
+        raise InputError(f"'{name}' must be a whole number from {least:,} to {most:,}.")
+    return int(given)
+
+
+def vector(given: ArrayLike, name: str, p: int) -> Floats:
+    """One number for each of p features."""
+    values = np.atleast_1d(_numbers(given, name))
+    if values.shape != (p,):
+        raise InputError(f"'{name}' must hold one number for each of the {p} features.")
+    return values
+
+
+def points(given: ArrayLike, name: str, p: int) -> Floats:
+    """Rows of p features."""
+    values = _numbers(given, name)
+    values = values[:, None] if values.ndim == 1 else values
+    if values.ndim != 2 or values.shape[1] != p or not len(values):
+        raise InputError(f"'{name}' must have one row for each source and one column for each of the {p} features.")
+    return values
+
+
+def covariance(given: ArrayLike, name: str, p: int) -> Floats:
+    """A p × p covariance matrix, which may be given as its p variances."""
+    matrix = _numbers(given, name)
+    matrix = np.diag(np.atleast_1d(matrix)) if matrix.ndim < 2 else matrix
+    if matrix.shape != (p, p) or np.diag(matrix).min() <= 0:
+        raise InputError(f"'{name}' must be a {p} × {p} covariance matrix with positive variances.")
+    correlation = matrix / np.sqrt(np.outer(np.diag(matrix), np.diag(matrix)))
+    if np.abs(correlation - correlation.T).max() > 1e-8 or np.linalg.eigvalsh(correlation).min() < -1e-8:
+        raise InputError(f"'{name}' is not a covariance matrix: it must be symmetric, with no negative eigenvalue.")
+    return matrix

@@ -1,0 +1,117 @@
+"""LRs that are products over subsets of the features. With one feature in each, that is "idiot's Bayes"."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import Floats
+from workbench.data import Measurements
+from workbench.errors import listing
+from workbench.models.base import Model, Pairs
+from workbench.models.given import covariance, points, vector
+from workbench.models.kernel import TwoLevelKernel
+from workbench.models.normal import TwoLevelNormal
+from workbench.models.two_level import TwoLevelModel
+
+Subset = tuple[str, ...]
+
+
+@dataclass(eq=False, kw_only=True)
+class ProductModel(Model):
+    """Each factor is a two-level model of its own features. Settings are those of the two-level models.
+
+    Parameters given by hand cover all features, and each factor takes its part. The three terms are the sums of the
+    factors' terms.
+    """
+
+    within: ArrayLike | None = None
+    between: ArrayLike | None = None
+    shrinkage: bool = False
+    heavy_tails: bool | float = False
+
+    @abstractmethod
+    def _subsets(self, background: Measurements) -> tuple[list[Subset], list[Subset]]:
+        """The features of each factor above the line, and of each below it."""
+
+    @abstractmethod
+    def _factor(self, columns: list[int], p: int, **settings: Any) -> TwoLevelModel:
+        """The unfitted model of some of the p features."""
+
+    def _fit(self, background: Measurements) -> None:
+        p = len(background.features)
+        by_hand = {"within": self.within, "between": self.between}
+        matrices = {name: covariance(given, name, p) for name, given in by_hand.items() if given is not None}
+        self._factors: list[tuple[int, TwoLevelModel]] = []
+        for power, subsets in zip((1, -1), self._subsets(background), strict=True):
+            for subset in subsets:
+                columns = [background.features.index(name) for name in subset]
+                parts = {name: matrix[np.ix_(columns, columns)] for name, matrix in matrices.items()}
+                factor = self._factor(columns, p, shrinkage=self.shrinkage, heavy_tails=self.heavy_tails, **parts)
+                factor._one_level = self._one_level
+                self._factors.append((power, factor._set_up(background.select(subset), subset)))
+                self.notes += tuple(f"{listing(subset)}: {note}" for note in factor.notes)
+
+    def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
+        lrs = np.zeros((len(controls.counts), len(recovereds.counts)) if pairs is None else len(pairs[0]))
+        for power, factor in self._factors:
+            lrs += power * factor._log_lrs(factor._samples(controls), factor._samples(recovereds), pairs)
+        return lrs
+
+    def _log_evidence(self, samples: Measurements) -> Floats:
+        return np.sum([power * f._log_evidence(f._samples(samples)) for power, f in self._factors], axis=0)
+
+    def _typical(self) -> Floats:
+        raise NotImplementedError("Each factor has its own most typical point.")
+
+    def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
+        terms = np.zeros(3)
+        for power, factor in self._factors:
+            a, b = factor._samples(x), factor._samples(y)
+            terms += power * np.array(factor._terms(a, b, factor._log_lrs(a, b, None).item()))
+        baseline, similarity, rarity = terms.tolist()
+        return baseline, similarity, rarity
+
+
+@dataclass(eq=False, kw_only=True)
+class NormalFactors(ProductModel):
+    """A product of two-level normal models."""
+
+    mean: ArrayLike | None = None
+
+    def _factor(self, columns: list[int], p: int, **settings: Any) -> TwoLevelModel:
+        return TwoLevelNormal(mean=None if self.mean is None else vector(self.mean, "mean", p)[columns], **settings)
+
+
+@dataclass(eq=False, kw_only=True)
+class KernelFactors(ProductModel):
+    """A product of two-level kernel models, each by default with the bandwidth for its own number of features."""
+
+    bandwidth: float | None = None
+    centres: ArrayLike | None = None
+
+    def _factor(self, columns: list[int], p: int, **settings: Any) -> TwoLevelModel:
+        centres = None if self.centres is None else points(self.centres, "centres", p)[:, columns]
+        return TwoLevelKernel(self.bandwidth, centres=centres, **settings)
+
+
+@dataclass(eq=False, kw_only=True)
+class _Independence(ProductModel):
+    def _subsets(self, background: Measurements) -> tuple[list[Subset], list[Subset]]:
+        return [(name,) for name in background.features], []
+
+
+@dataclass(eq=False, kw_only=True)
+class IndependenceNormal(NormalFactors, _Independence):
+    """The product of each feature's normal LR. Correlated features are counted more than once."""
+
+    title: ClassVar[str] = "independence normal"
+
+
+@dataclass(eq=False, kw_only=True)
+class IndependenceKernel(KernelFactors, _Independence):
+    """The product of each feature's kernel LR. Correlated features are counted more than once."""
+
+    title: ClassVar[str] = "independence kernel"

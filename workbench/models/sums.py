@@ -1,0 +1,77 @@
+"""Sums of normal kernels, in log space, for single points and for all pairs."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from workbench.arrays import Floats, blocks
+
+_LEAST_EXPONENT = -350.0  # products of two such terms stay normal floats, which keeps the matrix product fast
+_UNRELIABLE = 1e-135  # below this, a sum may consist of clipped terms
+_CACHED = 32  # makes a block small enough to stay in the processor's cache
+
+
+def clipped_exp(exponents: Floats) -> Floats:
+    """exp, in place, of numbers that are at most zero. Underflow is slow, so it is avoided."""
+    return np.exp(np.maximum(exponents, _LEAST_EXPONENT, out=exponents), out=exponents)
+
+
+def log_sum(terms: Iterable[Floats]) -> Floats:
+    """log Σ exp over a stream of arrays, which it overwrites."""
+    stream = iter(terms)
+    peak = next(stream)
+    total: Floats | None = None
+    for term in stream:
+        higher = np.maximum(peak, term)
+        peak -= higher
+        term -= higher
+        total = clipped_exp(peak) if total is None else np.multiply(total, clipped_exp(peak), out=total)
+        total += clipped_exp(term)
+        peak = higher
+    return peak if total is None else peak + np.log(total)
+
+
+def half_squares(x: Floats, y: Floats, weight: float = 1.0, *, plus: Floats | float = 0.0) -> Floats:
+    """−weight · |x − y|² / 2 for all pairs of rows, ``plus`` a number for each y, as one matrix product."""
+    left = np.column_stack([weight * x, -0.5 * weight * np.einsum("ij,ij->i", x, x), np.ones(len(x))])
+    right = np.column_stack([y, np.ones(len(y)), plus - 0.5 * weight * np.einsum("ij,ij->i", y, y)])
+    return left @ right.T
+
+
+def _scaled_kernels(points: Floats, centres: Floats, weight: float, plus: Floats | float) -> tuple[Floats, Floats]:
+    """exp(``half_squares``) over each row's largest, and the log of that largest."""
+    table = half_squares(points, centres, weight, plus=plus)
+    peak = table.max(axis=1)
+    table -= peak[:, None]
+    return clipped_exp(table), peak
+
+
+def log_kernel_sum(points: Floats, centres: Floats, log_weights: Floats | float = 0.0) -> Floats:
+    """log Σ weight · exp(−|point − centre|² / 2) over the centres, for each point."""
+    sums = np.empty(len(points))
+    for part in blocks(len(points), _CACHED * len(centres)):
+        table, peak = _scaled_kernels(points[part], centres, 1.0, log_weights)
+        sums[part] = np.log(table.sum(axis=1)) + peak
+    return sums
+
+
+def log_kernel_sum_pooled(
+    x: Floats, y: Floats, alpha: float, centres: Floats, log_weights: Floats | float = 0.0
+) -> Floats:
+    """``log_kernel_sum`` at w = αx + (1 − α)y for every row of x with every row of y."""
+    beta = 1 - alpha
+    if len(centres) == 1:
+        return half_squares(alpha * x - centres, -beta * y, plus=log_weights)
+    # |w − z|² = α|x − z|² + β|y − z|² − αβ|x − y|², so the sum over z for all pairs is one matrix product.
+    right, right_peak = _scaled_kernels(y, centres, beta, log_weights)
+    table = np.empty((len(x), len(y)))
+    for part in blocks(len(x), 4 * max(len(y), len(centres))):
+        left, left_peak = _scaled_kernels(x[part], centres, alpha, 0.0)
+        sums = np.matmul(left, right.T, out=table[part])
+        lost = np.nonzero(sums < _UNRELIABLE) if sums.min() < _UNRELIABLE else None
+        np.log(sums, out=sums)
+        sums -= half_squares(x[part], y, alpha * beta, plus=-right_peak)
+        sums += left_peak[:, None]
+        if lost is not None:
+            sums[lost] = log_kernel_sum(alpha * x[part][lost[0]] + beta * y[lost[1]], centres, log_weights)
+    return table

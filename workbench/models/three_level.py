@@ -1,0 +1,93 @@
+"""Sources, items within sources, and replicates of items (Aitken, Lucy, Zadora and Curran 2006)."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from numpy.typing import ArrayLike
+
+from workbench.arrays import Floats
+from workbench.data import Measurements
+from workbench.models.base import Model
+from workbench.models.estimation import between_means
+from workbench.models.given import covariance, points, vector
+from workbench.models.items import Items, item_axes
+from workbench.models.kernel import TwoLevelKernel, chosen_bandwidth
+from workbench.models.normal import TwoLevelNormal
+from workbench.models.weighted import Mixture, Weighted, WeightedModel
+
+
+@dataclass(eq=False, kw_only=True)
+class ThreeLevelModel(WeightedModel):
+    """Items are N(source, V) and replicates are N(item, U). The control's items are never the recovered sample's.
+
+    ``within``, ``between_items`` and ``between`` are U, V and C, estimated unless given.
+    """
+
+    within: ArrayLike | None = None
+    between_items: ArrayLike | None = None
+    between: ArrayLike | None = None
+    shrinkage: bool = False
+
+    @abstractmethod
+    def _given_centres(self, p: int) -> Floats | None:
+        """The centres of the population, if they are given by hand."""
+
+    @abstractmethod
+    def _mixture(self, centres: Floats, between: Floats) -> Mixture:
+        """The population, from the source means and C."""
+
+    def _fit(self, background: Measurements) -> None:
+        p = len(background.features)
+        centres = self._given_centres(p)
+        origin = (background.means if centres is None else centres).mean(axis=0)
+        self.axes = item_axes(background, origin, self.within, self.between_items, self.shrinkage)
+        self.notes += self.axes.notes
+        if self.between is None:
+            sources = self._summarise(background)
+            between, notes = between_means(background, sources.mean, sources.precision, self.shrinkage)
+            self.notes += notes
+        else:
+            between = self.axes.rotation.T @ covariance(self.between, "between", p) @ self.axes.rotation
+        self._population = self._mixture(
+            self._summarise(background).mean if centres is None else self.axes(centres), between
+        )
+
+    def _summarise(self, samples: Measurements) -> Weighted:
+        return Items.of(samples).summarise(self.axes)
+
+
+@dataclass(eq=False, kw_only=True)
+class ThreeLevelNormal(ThreeLevelModel):
+    """Three levels, with sources N(μ, C). ``mean`` is μ."""
+
+    title: ClassVar[str] = "three-level normal"
+    mean: ArrayLike | None = None
+
+    def _given_centres(self, p: int) -> Floats | None:
+        return None if self.mean is None else vector(self.mean, "mean", p)[None]
+
+    def _mixture(self, centres: Floats, between: Floats) -> Mixture:
+        return Mixture(centres.mean(axis=0, keepdims=True), between)
+
+    def _without_replicates(self) -> Model:
+        return self._recast(TwoLevelNormal, "shrinkage")
+
+
+@dataclass(eq=False, kw_only=True)
+class ThreeLevelKernel(ThreeLevelModel):
+    """Three levels, with a kernel density of covariance λ²C between sources. Settings as in ``TwoLevelKernel``."""
+
+    title: ClassVar[str] = "three-level kernel"
+    bandwidth: float | None = None
+    centres: ArrayLike | None = None
+
+    def _given_centres(self, p: int) -> Floats | None:
+        return None if self.centres is None else points(self.centres, "centres", p)
+
+    def _mixture(self, centres: Floats, between: Floats) -> Mixture:
+        self.fitted_bandwidth = chosen_bandwidth(self.bandwidth, centres)
+        return Mixture(centres, self.fitted_bandwidth**2 * between)
+
+    def _without_replicates(self) -> Model:
+        return self._recast(TwoLevelKernel, "shrinkage", "bandwidth")
