@@ -46,7 +46,8 @@ def read_case_sample(path: str, background: Measurements, arguments: argparse.Na
         if question.option != "sheet" or arguments.sheet is None or len(question.choices) > 1:
             raise
     # --sheet named the background's sheet, and this file has only one.
-    return read_sample(path, background.features, **options | {"sheet": None})
+    options["sheet"] = None
+    return read_sample(path, background.features, **options)
 
 
 def _shared(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from workbench.data.cells import BELOW_LIMIT, NOT_AVAILABLE, QUANTITY, is_number
 from workbench.data.conversion import as_text, table_name, to_numbers
-from workbench.data.limits import MAX_FEATURES
+from workbench.data.limits import MAX_FEATURES, MAX_ID_LENGTH
 from workbench.data.names import find, plain, require
 from workbench.data.questions import Ambiguous
 from workbench.errors import InputError, listing
@@ -129,13 +129,19 @@ def _counts_rows(numbers: np.ndarray, sources: np.ndarray | None) -> bool:
 def labels(frame: pd.DataFrame, column: str, within: np.ndarray | None = None) -> np.ndarray:
     """Ids as typed. One that is written only on the first row of its group is carried down."""
     ids = as_text(frame[column])
+    if max(map(len, ids)) > MAX_ID_LENGTH or "\n" in "".join(ids):
+        row = next(row for row, cell in zip(frame.index, ids, strict=True) if len(cell) > MAX_ID_LENGTH or "\n" in cell)
+        raise InputError(
+            f"In {table_name(frame)}, '{column}' in row {row} has a line break or over {MAX_ID_LENGTH} characters."
+            " Shorten it, or look there for a stray quote."
+        )
     if not (empty := ids == "").any():
         return ids
     starts = np.r_[True, np.zeros(len(ids) - 1, bool) if within is None else within[1:] != within[:-1]]
     if (empty & starts).any() or ((ids[1:] == ids[:-1]) & ~empty[1:] & ~starts[1:]).any():
         raise InputError(
             f"In {table_name(frame)}, '{column}' is empty in {empty.sum():,} of {len(ids):,} rows, first in row"
-            f" {frame.index[np.argmax(empty & starts if (empty & starts).any() else empty)]}."
+            f" {frame.index[empty & starts if (empty & starts).any() else empty][0]}."
             " Fill it in on every row, or on just the first row of each group."
         )
     add_note(frame, f"'{column}' was carried down to the {empty.sum():,} rows where it is empty.")
@@ -147,7 +153,7 @@ def without_summaries(frame: pd.DataFrame, source: str | None = None) -> pd.Data
     heads = [c for at, c in enumerate(frame.columns) if at == 0 or c == source or _COUNTER.fullmatch(plain(c))]
     summary, spread = np.zeros((2, len(frame)), bool)
     for column in (frame[c] for c in heads if frame[c].dtype.kind == "O"):
-        words = [cell for cell in column.unique() if isinstance(cell, str) and not cell[-1:].isdigit()]
+        words = list({cell for cell in column.to_numpy() if isinstance(cell, str) and not cell[-1:].isdigit()})
         if found := [word for word in words if _SUMMARY.fullmatch(word.rstrip(": "))]:
             summary |= column.isin(found).to_numpy()
             spread |= column.isin([word for word in words if _SPREAD.fullmatch(word.rstrip(": "))]).to_numpy()

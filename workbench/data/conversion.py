@@ -1,5 +1,6 @@
 """Turn columns of typed cells into numbers, and account for the cells that are not."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -21,6 +22,8 @@ def table_name(frame: pd.DataFrame) -> str:
 
 def as_text(column: pd.Series) -> np.ndarray:
     """Cells as stripped text, with "" for an empty one and 7 for 7.0."""
+    if pd.api.types.infer_dtype(given := column.to_numpy(object), skipna=False) == "string":
+        return np.array(list(map(str.strip, given)), dtype=object)
     codes, cells = pd.factorize(column)
     typed = [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip() for cell in cells.tolist()]
     return np.array([*typed, ""], dtype=object)[codes]
@@ -41,7 +44,7 @@ def to_numbers(frame: pd.DataFrame, columns: Sequence[str], *, missing: str = "r
         found = describe_cells(frame, columns, bad)
         cells = {cell for j, column in enumerate(columns) for cell in as_text(frame[column][bad[:, j]])}
         garbled = sorted(c for c in cells if c and not (BELOW_LIMIT.fullmatch(c) or NOT_AVAILABLE.fullmatch(c)))
-        rows = bad.any(axis=1)
+        rows = np.asarray(bad.any(axis=1))
         choices = ["drop"] * (not rows.all()) + ["zero"] * (not garbled)
         if missing not in choices:
             advice = f"{found} Correct the cells or leave out their columns"
@@ -62,7 +65,7 @@ def to_numbers(frame: pd.DataFrame, columns: Sequence[str], *, missing: str = "r
 
 def describe_cells(frame: pd.DataFrame, columns: Sequence[str], bad: np.ndarray) -> str:
     """A sentence that counts and shows the cells in a mask."""
-    rows, parts = frame.index[bad.any(axis=1)], []
+    rows, parts = frame.index[np.asarray(bad.any(axis=1))], []
     for j in (affected := np.flatnonzero(bad.any(axis=0)))[:5]:
         kinds = pd.unique(as_text(frame[columns[j]][bad[:, j]]))[:3]
         shown = ", ".join(f"'{cell[:30]}'" if cell else "empty or NaN" for cell in kinds)
@@ -85,19 +88,19 @@ def parse_columns(frame: pd.DataFrame, columns: Sequence[str]) -> Floats:
         if frame[name].dtype.kind in "iufb":
             values[:, j] = frame[name].to_numpy(float, na_value=np.nan)
             continue
-        cells = frame[name].to_numpy(object)
-        typed[j] = cells if pd.api.types.infer_dtype(cells, skipna=False) == "string" else as_text(frame[name])
+        typed[j] = as_text(frame[name])
         joined = "".join(typed[j])
-        # Without a comma, one cell such as 1.5 settles the mark, and there is usually one among the first.
-        marks[name] = decimal_marks(typed[j][:100]) if "," not in joined else {}
-        if not marks[name] and ("," in joined or "." in joined):
+        # Where only one mark occurs, a cell such as 1.5 settles it, and there is usually one among the first.
+        occurring = [mark for mark in NUMBER if mark in joined]
+        marks[name] = decimal_marks(typed[j][:100])
+        if list(marks[name]) != occurring:
             marks[name] = decimal_marks(pd.unique(typed[j]))
     for j, cells in typed.items():
         mark = frame.attrs.get("decimal") or _decimal_mark(frame, columns[j], cells, marks)
         if clash := marks[columns[j]].get("," if mark == "." else "."):
             raise InputError(
                 f"In {table_name(frame)}, the column '{columns[j]}' holds '{clash}' in row"
-                f" {frame.index[np.argmax(cells == clash)]}, but its decimal mark is '{mark}'. Use one mark throughout."
+                f" {frame.index[cells == clash][0]}, but its decimal mark is '{mark}'. Use one mark throughout."
             )
         values[:, j] = _floats(cells, mark)
     return values
@@ -111,12 +114,13 @@ def _decimal_mark(frame: pd.DataFrame, column: str, cells: np.ndarray, marks: di
     if len(shown) == 1 and (shown == {"."} or separator):  # a spreadsheet's own numbers always come with a point
         return shown.pop()
     distinct = [cell for cell in pd.unique(cells) if NUMBER["."].fullmatch(cell)]
-    # 1.234 is in doubt where semicolons point to a decimal comma, or beside whole numbers such as 987.
-    doubted = separator == ";" or (separator == "\t" and any(c.isdigit() and len(c) == 3 for c in distinct))
+    # 1.234 is in doubt where semicolons or other columns point to a decimal comma, or beside whole numbers such as 987.
+    beside_hundreds = separator == "\t" and any(cell.isdigit() and len(cell) == 3 for cell in distinct)
+    doubted = separator == ";" or "," in shown or beside_hundreds
     for cell in distinct:
         if "," in cell or ("." in cell and doubted):
             raise Ambiguous(
-                f"In {table_name(frame)}, '{cell}' (column '{column}', row {frame.index[np.argmax(cells == cell)]})"
+                f"In {table_name(frame)}, '{cell}' (column '{column}', row {frame.index[cells == cell][0]})"
                 f" could be {parse(cell, '.'):g} or {parse(cell, ','):g}. Which is the decimal mark?",
                 "decimal",
                 NUMBER,
@@ -128,5 +132,8 @@ def _floats(cells: np.ndarray, mark: str) -> Floats:
     if mark == "." and "_" not in "".join(cells):  # Python reads 1_2 as 12
         with suppress(ValueError):
             return cells.astype(float)
+    elif mark == "," and not re.search("[._]", "".join(cells)):
+        with suppress(ValueError):
+            return np.array([float(cell.replace(",", ".")) for cell in cells])
     codes, distinct = pd.factorize(cells)
-    return np.array([parse(cell.strip(), mark) for cell in distinct])[codes]
+    return np.array([parse(cell, mark) for cell in distinct])[codes]

@@ -51,10 +51,18 @@ def find_layout(rows: list[list[str]], labels: Collection[str] = ()) -> Layout:
         known = sum((bool(UNIT.fullmatch(cell)) and not cell.istitle()) or cell == "Hz" for cell in cells)
         return not any(map(is_value, cells)) and 2 * known >= len(cells) > 0
 
+    def is_garbled_data(at: int) -> bool:
+        """Whether the row has numbers, however mistyped, and a row above it that could be the header."""
+        numbers = values[at] & numeric or any(re.search(r"\d[.,]\d", rows[at][j]) for j in filled[at] & numeric)
+        return bool(numbers) and any(len(filled[other]) >= len(filled[at]) - 1 for other in above if other < at)
+
     # Of equally wide rows, the lowest is the header, unless it gives the units of the one above.
     candidates = [at for at in above if at == above[0] or not (at - 1 in above and are_units(at))]
-    header = max(candidates, key=lambda at: (len(filled[at]), at))
+    header = max(candidates, key=lambda at: (not is_garbled_data(at) and len(filled[at]), len(filled[at]), at))
     below = header + 1
+    dashes = [rows[below][j] for j in filled.get(below, ())]
+    if usual > 1 and "-" in dashes and all(cell == "-" or UNIT.fullmatch(cell) for cell in dashes):
+        return Layout(header, below, below + 1)
     unlabelled = below in above and not values[below] and min(filled[below]) > min(filled[first])
     if unlabelled or (below in above and are_units(below)):
         return Layout(header, below, below + 1)

@@ -3,6 +3,7 @@
 MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_FEATURES = 500
+MAX_ID_LENGTH = 200  # every id takes the room of the longest
 MAX_COLUMNS = 2_000
-MAX_CELLS = 25_000_000  # rows times columns, empty cells included
+MAX_CELLS = 20_000_000  # rows times columns, empty cells included
 MAX_UNPACKED_BYTES = 600_000_000  # xlsx and ods files are zip archives

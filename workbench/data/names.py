@@ -1,5 +1,6 @@
 """Match column names as people type them."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from workbench.errors import InputError, listing
@@ -7,7 +8,7 @@ from workbench.errors import InputError, listing
 
 def plain(name: object) -> str:
     """A name without its letter case and spaces."""
-    return "".join(str(name).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
 
 
 def find(wanted: object, names: Iterable[str]) -> str | None:

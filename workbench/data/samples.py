@@ -68,7 +68,7 @@ def sample_from_frame(
     if column and not any(as_text(frame[column])):
         frame, column = frame.drop(columns=column), None
     fields = measurement_fields(frame, column, item, features, missing, label)
-    sample = Measurements(**fields | {"features": tuple(features)})
+    sample = Measurements(**fields).select(features)
     if len(sample.source_ids) > 1:
         raise InputError(
             f"The column '{column}' of {sample.name} holds {len(sample.source_ids):,} sources"

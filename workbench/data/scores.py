@@ -189,7 +189,7 @@ def _truth(frame: pd.DataFrame, label: str | None, same: str | None, ids: list[s
     codes, cells = pd.factorize(as_text(frame[label]))
     words = [_word(cell) for cell in cells[:100]]
     if "" in words:
-        row = frame.index[np.argmax(codes == words.index(""))]
+        row = frame.index[codes == words.index("")][0]
         raise InputError(f"In {name}, the label '{label}' is empty in row {row}. Fill it in, or remove the row.")
     if same is None and len(cells) < 100 and all(_SAME.fullmatch(w) or _DIFFERENT.fullmatch(w) for w in words):
         if re.search(r"diff|non|^(is)?ds$", _word(label)) and not _names_hypotheses(frame[label]):
@@ -223,6 +223,13 @@ def _systems(frame: pd.DataFrame, columns: Sequence[str] | None, taken: list[str
 
 def _values(frame: pd.DataFrame, columns: list[str], scale: str) -> Floats:
     values = parse_columns(frame, columns)
+    for j, column in enumerate(columns if scale == "lr" else ()):
+        extreme = frame[column][(values[:, j] == 0) | np.isinf(values[:, j])]
+        if len(lost := extreme[extreme.str.match(r"[^eE]*[1-9]")]):
+            raise InputError(
+                f"In {table_name(frame)}, the LR {lost.iloc[0][:30]} in row {lost.index[0]} is too extreme to hold as"
+                " a number. Give log10 LRs instead."
+            )
     if (bad := ~np.isfinite(values) if scale == "score" else np.isnan(values)).any():
         raise InputError(f"{describe_cells(frame, columns, bad)} Correct or remove those rows.")
     return values

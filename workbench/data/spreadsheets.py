@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -31,10 +32,11 @@ def sheet_text(file: Upload, sheet: str | int | None, decimal: str) -> tuple[byt
         chosen = _choose(book, file.name, sheet)
         text = io.BytesIO()
         with io.TextIOWrapper(text, "utf-8", newline="") as stream:
-            rows = _rows(book.get_sheet_by_name(chosen))
+            rows = _rows(book.get_sheet_by_name(chosen, load_merged_cells=False))
             csv.writer(stream, delimiter="\t").writerows([_typed(cell, decimal) for cell in row] for row in rows)
             stream.flush()
-            return text.getvalue(), [f"Read the sheet '{chosen}'."] if len(book.sheet_names) > 1 else []
+            content = unicodedata.normalize("NFC", text.getvalue().decode()).encode()
+            return content, [f"Read the sheet '{chosen}'."] if len(book.sheet_names) > 1 else []
     except (CalamineError, zipfile.BadZipFile, zlib.error, expat.ExpatError, RuntimeError) as error:
         raise InputError(
             f"Cannot read {file.name} as a spreadsheet ({error}). Save it again as xlsx or CSV, without a password."
@@ -60,7 +62,7 @@ def _choose(book: CalamineWorkbook, name: str, sheet: str | int | None) -> str:
     visible = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible] or names
     if len(visible) == 1:
         return visible[0]
-    content = {title: _content(book.get_sheet_by_name(title)) for title in visible}
+    content = {title: _content(book.get_sheet_by_name(title, load_merged_cells=False)) for title in visible}
     if not any(content.values()):
         raise InputError(f"{name} is empty.")
     tables = [title for title in visible if content[title] == max(content.values())]
@@ -100,7 +102,7 @@ def _xlsx_extent(stream: IO[bytes]) -> tuple[int, int]:
     rows, letters, tail = 0, {b""}, b""
     while block := stream.read(1 << 22):
         if cells := _FILLED_CELL.findall(tail + block):
-            rows = max(rows, int(cells[-1][1]))
+            rows = max(rows, *(int(row) for _, row in cells))
             letters.update(column for column, _ in cells)
         tail = block[-200:]
     return rows, max(sum((letter - 64) * 26**place for place, letter in enumerate(c[::-1])) for c in letters)

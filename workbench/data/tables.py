@@ -5,22 +5,19 @@ import io
 import re
 import warnings
 from collections.abc import Collection
-from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from workbench.data.cells import NUMBER, decimal_marks, is_number, is_value
-from workbench.data.files import File, Upload, load
+from workbench.data.delimited import HEAD, find_separator, first_rows, utf8
+from workbench.data.files import File, load
 from workbench.data.layout import Layout, find_layout
-from workbench.data.limits import MAX_CELLS, MAX_COLUMNS, MAX_FEATURES, MAX_ROWS
+from workbench.data.limits import MAX_CELLS, MAX_ROWS
 from workbench.data.names import plain
 from workbench.data.questions import Ambiguous
 from workbench.errors import InputError, listing
-
-_HEAD = 200  # filled rows that decide the layout
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp1253", "cp932"]
 
 
 def read_table(
@@ -54,11 +51,11 @@ def read_table(
 
         content, notes = sheet_text(upload, sheet, decimal or ".")
     else:
-        content, notes = _utf8(upload), []
+        content, notes = utf8(upload), []
     del upload
     try:
-        content, separator = (content, "\t") if is_spreadsheet else _separator(content, name, decimal)
-        head = _head(content, separator, name)
+        content, separator = (content, "\t") if is_spreadsheet else find_separator(content, decimal)
+        head = first_rows(content, separator, name)
         layout = find_layout(head, text or ())
         names = _names(head, layout, separator, content, name)
         frame = _body(content, separator, head, layout, names, name, decimal, text)
@@ -78,59 +75,6 @@ def read_table(
         "separator": None if is_spreadsheet else separator,
     }
     return frame
-
-
-def _utf8(file: Upload) -> bytes:
-    from charset_normalizer import from_bytes
-
-    match = from_bytes(file.content, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    content = b"\0" if match is None else str(match).lstrip("\ufeff").rstrip("\x1a").encode()
-    if b"\0" in content or re.match(rb"%PDF|\s*(<[?!]|<html|<table|\{|\[\s*\{)", content):
-        raise InputError(f"{file.name} is not a table. Save it as CSV, xlsx, xls or ods.")
-    return content
-
-
-def _separator(content: bytes, name: str, decimal: str | None) -> tuple[bytes, str]:
-    """The text, less any line in which Excel states the separator, and the separator."""
-    from clevercsv import Detector
-
-    if stated := re.match(rb'"?sep=(.)"?(?=[\r\n])', content):
-        return content[stated.end() :], stated[1].decode()
-    lines = [line[:5000] for line in content[:500_000].decode(errors="ignore").splitlines() if line.strip()][:60]
-    numbers = [line for line in lines if is_value(line.strip(' "')) and " " not in line.strip()]
-    if numbers and lines[-1] in numbers and 2 * len(numbers) >= len(lines) - lines.index(numbers[0]):
-        # One number a line. Its comma separates two whole numbers only under a header of two names.
-        split = [line for line in numbers if "," in line and '"' not in line]
-        above = lines[: lines.index(numbers[0])]
-        if split and (len(next(csv.reader(above[-1:]), [])) > 1 or decimal == ".") and decimal != ",":
-            return content, ","
-        return content, "\t"
-    sample = "\n".join(lines[len(lines) // 2 - 1 :] if len(lines) > 3 else lines)  # titles lie above
-    for marks in ("\t", ";", "|", ","):
-        if sum(marks in line for line in sample.split("\n")) * 2 > sample.count("\n") + 1:
-            dialect = Detector().detect(sample, delimiters=[marks])
-            if (dialect is not None and dialect.delimiter == marks) or (marks != "|" and '"' not in sample):
-                return content, marks
-    spaced = any(sum(map(is_number, line.split())) and len(line.split()) > 1 for line in lines[-1:])
-    return content, " " if spaced else ","
-
-
-def _head(content: bytes, separator: str, name: str) -> list[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
-    rows: list[list[str]] = []
-    filled = 0
-    for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), MAX_ROWS):
-        rows.append([cell.strip() for cell in row])
-        if (filled := filled + any(rows[-1])) == _HEAD or len(row) > MAX_COLUMNS:
-            break
-    if rows and len(rows[-1]) > MAX_COLUMNS:
-        raise InputError(
-            f"{name} has more than {MAX_COLUMNS:,} columns. The limit is {MAX_FEATURES} features, with one measurement"
-            " a row."
-        )
-    if not filled:
-        raise InputError(f"{name} is empty.")
-    return rows
 
 
 def _names(head: list[list[str]], layout: Layout, separator: str, content: bytes, name: str) -> list[str]:
@@ -166,8 +110,9 @@ def _body(
     decimal: str | None,
     text: Collection[str] | None,
 ) -> pd.DataFrame:
-    lines = max(content.count(b"\n"), content.count(b"\r")) - layout.start
-    if lines > MAX_ROWS and len(re.findall(rb"(?m)^[^\w\n]*\w", content[: 1 << 28])) - layout.start > MAX_ROWS:
+    lines = max(content.count(b"\n"), content.count(b"\r")) - layout.start + (content[-1] not in b"\r\n")
+    # Excel can pad a short table with empty rows to its last, the 1,048,576th.
+    if lines > 2**20 or (lines > MAX_ROWS and len(re.findall(rb"\w[^\r\n]*", content)) - layout.start > MAX_ROWS):
         raise InputError(f"{name} has more than the limit of {MAX_ROWS:,} rows. Save fewer.")
     if lines * len(names) > MAX_CELLS:
         raise InputError(f"{name} has more than the limit of {MAX_CELLS:,} cells. Save fewer rows or columns.")
@@ -188,7 +133,7 @@ def _body(
 
     # Leave a column to pandas only if its first cells are numbers and their decimal mark is beyond doubt.
     quick: dict[int, list[str]] = {}
-    if text is not None and lines > 10 * _HEAD:
+    if text is not None and lines > 10 * HEAD:
         kept = {plain(label) for label in text}
         cells = {j: [row[j] for row in head[layout.start :] if row[j:] and row[j]] for j in range(len(names))}
         quick = {j: c for j, c in cells.items() if plain(names[j]) not in kept and c and all(map(is_number, c))}
@@ -204,8 +149,9 @@ def _body(
             frame[mixed] = read(dtype=object, usecols=mixed)
     else:
         frame = read(dtype=object)
-    for j in frame.select_dtypes(object):
-        frame[j] = pd.Series([cell.strip() for cell in frame[j].fillna("").to_numpy()], dtype=object)
+    padded = not content.isascii() or any(space in content for space in {b" ", b"\t", b'"'} - {separator.encode()})
+    for j in frame.columns[frame.dtypes == np.dtype(object)] if padded else ():
+        frame[j] = pd.Series(list(map(str.strip, frame[j].to_numpy())), dtype=object)
     frame.index = pd.Index(np.arange(len(frame)) + layout.start + 1)
     frame.columns = pd.Index(names, dtype=object)
     return frame
@@ -216,13 +162,13 @@ def _tidy(frame: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
     columns = [column.to_numpy() for _, column in frame.items()]
     filled = np.column_stack([column != "" if column.dtype == object else ~np.isnan(column) for column in columns])
     used = [j for j, label in enumerate(frame.columns) if label or filled[:, j].any()]
-    keep = filled.any(axis=1)
+    keep = np.asarray(filled.any(axis=1))
     repeats = [columns[j] == frame.columns[j] for j in used if columns[j].dtype == object]
     if len(repeats) == len(used):
         keep &= ~np.all(repeats, axis=0)
     for at in np.flatnonzero(keep)[:0:-1] if len(used) > 1 else ():
         cell = str(columns[filled[at].argmax()][at])
-        is_remark = cell.startswith(("#", "*")) or len(cell.split()) > 2 or not filled[at - 1].any()
+        is_remark = cell.startswith(("#", "*", "```")) or len(cell.split()) > 2 or not filled[at - 1].any()
         if filled[at].sum() > 1 or is_value(cell) or not is_remark:
             break
         keep[at] = False
