@@ -115,6 +115,16 @@ def test_a_single_column(text):
     assert read_sample(upload(text), ["RI"]).values.tolist() == [[1.5181], [1.5183]]
 
 
+def test_an_average_is_not_taken_for_a_measurement():
+    assert read_sample(upload("RI,\n1.5,\n1.6,\n1.55,mean\n"), ["RI"]).values.tolist() == [[1.5], [1.6]]
+    with pytest.raises(InputError, match="'Mean'"):
+        read_sample(upload("RI\n1.5\n1.6\nMean\n1.55\n"), ["RI"])
+
+
+def test_features_may_be_named_like_units():
+    assert read_measurements(upload("Title\nsource,mg,ms\na,1.5,2\nb,2,3\n")).features == ("mg", "ms")
+
+
 def test_samples_that_cannot_be_used():
     with pytest.raises(InputError, match=r"'Item' of glass\.csv holds 2 sources"):
         read_sample(upload("Item,K\n1,0.5\n2,0.6\n"), ["K"], source="item")

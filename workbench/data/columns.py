@@ -150,7 +150,10 @@ def labels(frame: pd.DataFrame, column: str, within: np.ndarray | None = None) -
 
 def without_summaries(frame: pd.DataFrame, source: str | None = None) -> pd.DataFrame:
     """Leave out rows headed "Mean" or "Total", and with them those headed "SD" or "Max"."""
-    heads = [c for at, c in enumerate(frame.columns) if at == 0 or c == source or _COUNTER.fullmatch(plain(c))]
+    if frame.shape[1] == 1:  # under a lone "Mean" stands its value, which would pass for a measurement
+        return frame
+    heads = [c for c in frame.columns if c in (frame.columns[0], source) or _COUNTER.fullmatch(plain(c))]
+    heads += filter(_UNNAMED.fullmatch, frame.columns)
     summary, spread = np.zeros((2, len(frame)), bool)
     for column in (frame[c] for c in heads if frame[c].dtype.kind == "O"):
         words = list({cell for cell in column.to_numpy() if isinstance(cell, str) and not cell[-1:].isdigit()})

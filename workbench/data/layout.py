@@ -57,7 +57,7 @@ def find_layout(rows: list[list[str]], labels: Collection[str] = ()) -> Layout:
         return bool(numbers) and any(len(filled[other]) >= len(filled[at]) - 1 for other in above if other < at)
 
     # Of equally wide rows, the lowest is the header, unless it gives the units of the one above.
-    candidates = [at for at in above if at == above[0] or not (at - 1 in above and are_units(at))]
+    candidates = [at for at in above if not (len(filled.get(at - 1, ())) >= len(filled[at]) and are_units(at))]
     header = max(candidates, key=lambda at: (not is_garbled_data(at) and len(filled[at]), len(filled[at]), at))
     below = header + 1
     dashes = [rows[below][j] for j in filled.get(below, ())]
