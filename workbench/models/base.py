@@ -1,6 +1,7 @@
 """What every comparison model can do."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self, cast
 
@@ -194,6 +195,12 @@ class Model(ABC):
     def _without_replicates(self) -> "Model":
         """An unfitted model with this one's distribution between sources, which honours ``_one_level``."""
         return replace(self)
+
+    def _source_means(self, samples: Measurements) -> Measurements:
+        return replace(samples, values=samples.means, sources=samples.source_ids, items=None)
+
+    def _agree_with(self, others: "Sequence[Model]") -> None:  # noqa: B027
+        """Make ``_log_evidence`` comparable with that of the same model fitted on other populations."""
 
     def _recast(self, kind: "type[Model]", *names: str) -> "Model":
         """Another kind of model with this one's transform and the named settings."""

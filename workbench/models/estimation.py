@@ -3,14 +3,16 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from workbench.arrays import Floats
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
+from workbench.models.given import covariance, vector
 
 _SINGULAR = 1e-10  # an eigenvalue of the within-source correlation matrix below this is rounding error
 _FLOOR = 1e-6  # the least between-source variance, as a share of the within-source variance
-_SLIVER = 1e-9  # the share of the total covariance that stands in for U where there are no replicates
+SLIVER = 1e-9  # the share of the total covariance that stands in for U where there are no replicates
 
 
 def require_sources(background: Measurements) -> None:
@@ -36,13 +38,12 @@ def within_covariance(background: Measurements) -> Floats:
     return within
 
 
-def shrunk_within_covariance(background: Measurements) -> Floats:
+def shrunk(within: Floats, background: Measurements) -> Floats:
     """U with its correlations shrunk toward zero by Ledoit and Wolf's intensity, which makes it invertible.
 
     The residuals of one source depend on each other, so the sampling variance of a correlation is taken over sources.
     """
-    within, freedom = within_covariance(background), background.counts - 1
-    spread = np.sqrt(np.diag(within))
+    freedom, spread = background.counts - 1, np.sqrt(np.diag(within))
     if len(within) == 1 or not spread.all():
         return within
     z = background.residuals[np.argsort(background.codes, kind="stable")] / spread
@@ -58,9 +59,9 @@ def shrunk_within_covariance(background: Measurements) -> Floats:
 
 def estimate_within(background: Measurements, *, shrinkage: bool = False, one_level: bool = False) -> Floats:
     """U. With ``one_level`` each source is one row and all variation counts as between sources, so U is a sliver."""
-    estimate = shrunk_within_covariance if shrinkage else within_covariance
     if not one_level:
-        return estimate(background)
+        within = within_covariance(background)
+        return shrunk(within, background) if shrinkage else within
     require_sources(background)
     total = within_covariance(replace(background, sources=np.full(len(background), "all")))
     if (flat := np.diag(total) == 0).any():
@@ -68,13 +69,35 @@ def estimate_within(background: Measurements, *, shrinkage: bool = False, one_le
             f"{listing(np.compress(flat, background.features))} never varies in {background.name}. Leave it out or,"
             " if it is absent there, use a zeros model."
         )
-    return _SLIVER * (np.diag(np.diag(total)) if shrinkage else total)
+    return SLIVER * (np.diag(np.diag(total)) if shrinkage else total)
 
 
 def between_covariance(background: Measurements, within: Floats) -> Floats:
     """C: the covariance of the source means, less U · mean(1/nᵢ)."""
     require_sources(background)
     return np.atleast_2d(np.cov(background.means, rowvar=False)) - within * np.mean(1 / background.counts)
+
+
+def covariances(
+    background: Measurements,
+    within: ArrayLike | None,
+    between: ArrayLike | None,
+    *,
+    shrinkage: bool = False,
+    one_level: bool = False,
+) -> tuple[Floats, Floats]:
+    """U and C, each checked if it is given and estimated if it is not."""
+    p = len(background.features)
+    if within is None:
+        u = estimate_within(background, shrinkage=shrinkage, one_level=one_level)
+    else:
+        u = covariance(within, "within", p)
+    return u, between_covariance(background, u) if between is None else covariance(between, "between", p)
+
+
+def mean_of(background: Measurements, given: ArrayLike | None, name: str = "mean") -> Floats:
+    """μ, checked if it is given, and otherwise the mean of the source means."""
+    return background.means.mean(axis=0) if given is None else vector(given, name, len(background.features))
 
 
 @dataclass(frozen=True)
@@ -95,9 +118,9 @@ def _shrunk_ratios(ratios: Floats, means: Floats) -> Floats:
     """C's eigenvalues, moved toward their mean by Ledoit and Wolf's intensity for the whitened source means."""
     means = means - means.mean(axis=0)
     k, p = means.shape
-    covariance = means.T @ means / k
-    noise = (np.mean(np.sum(means**2, axis=1) ** 2) - np.sum(covariance**2)) / k
-    signal = np.sum(covariance**2) - np.trace(covariance) ** 2 / p
+    second = means.T @ means / k
+    noise = (np.mean(np.sum(means**2, axis=1) ** 2) - np.sum(second**2)) / k
+    signal = np.sum(second**2) - np.trace(second) ** 2 / p
     intensity = max(noise / signal, 1 / k**2) if noise < signal and signal > 0 else 1.0
     ratios = np.maximum(ratios, 0)
     return (1 - intensity) * ratios + intensity * ratios.mean()

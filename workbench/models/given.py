@@ -1,12 +1,13 @@
 """Checks on parameters given by hand."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.arrays import Floats
-from workbench.errors import InputError
+from workbench.errors import InputError, listing
 
 
 def _numbers(given: ArrayLike, name: str) -> Floats:
@@ -62,3 +63,18 @@ def covariance(given: ArrayLike, name: str, p: int) -> Floats:
     if np.abs(correlation - correlation.T).max() > 1e-8 or np.linalg.eigvalsh(correlation).min() < -1e-8:
         raise InputError(f"'{name}' is not a covariance matrix: it must be symmetric, with no negative eigenvalue.")
     return matrix
+
+
+def interval(given: ArrayLike, name: str) -> tuple[float, float]:
+    """A lower and a higher limit."""
+    limits = _numbers(given, name)
+    if limits.shape != (2,) or limits[0] >= limits[1]:
+        raise InputError(f"'{name}' must be two numbers, the lower first.")
+    return float(limits[0]), float(limits[1])
+
+
+def one_of(given: str, name: str, choices: Iterable[str]) -> str:
+    """One of some words."""
+    if given not in choices:
+        raise InputError(f"There is no {name} '{given}'. Choose one of {listing(choices, 20)}.")
+    return given

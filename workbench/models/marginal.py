@@ -64,7 +64,8 @@ def alike_rows(design: Floats) -> list[Ints]:
 class Summary:
     """The sufficient statistics of several samples: ``count`` (k,), ``mean`` (k, p) and ``scatter`` (k,).
 
-    ``scatter`` is the summed squared distance of the rows from their mean.
+    ``scatter`` is the summed squared distance of the rows from their mean or, where a model needs them, the (k, p, p)
+    scatter matrices.
     """
 
     count: Floats
@@ -72,10 +73,13 @@ class Summary:
     scatter: Floats
 
     @classmethod
-    def of(cls, samples: Measurements, origin: Floats, rotation: Floats) -> Summary:
+    def of(cls, samples: Measurements, origin: Floats, rotation: Floats, *, matrices: bool = False) -> Summary:
         """Each source's statistics in the coordinates (values − origin) @ rotation."""
         residuals = samples.residuals @ rotation
-        scatter = np.bincount(samples.codes, np.einsum("ij,ij->i", residuals, residuals)).astype(float)
+        if matrices:
+            scatter = np.stack([samples.totals(residuals * column[:, None]) for column in residuals.T], axis=1)
+        else:
+            scatter = np.bincount(samples.codes, np.einsum("ij,ij->i", residuals, residuals)).astype(float)
         return cls(samples.counts.astype(float), (samples.means - origin) @ rotation, scatter)
 
     def __len__(self) -> int:
@@ -88,7 +92,9 @@ class Summary:
         """The statistics of each sample joined with its counterpart."""
         count, gap = self.count + other.count, other.mean - self.mean
         share = other.count / count
-        between = self.count * share * np.einsum("ij,ij->i", gap, gap)
+        between = np.einsum(
+            "ki,ki->k" if self.scatter.ndim == 1 else "ki,kj->kij", (self.count * share)[:, None] * gap, gap
+        )
         return Summary(count, self.mean + share[:, None] * gap, self.scatter + other.scatter + between)
 
 
@@ -108,7 +114,9 @@ class MarginalModel(Model, Generic[S]):
         return self._log_marginal(self._summarise(samples))
 
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
-        x, y = self._summarise(controls), self._summarise(recovereds)
+        return self._log_ratios(self._summarise(controls), self._summarise(recovereds), pairs)
+
+    def _log_ratios(self, x: S, y: S, pairs: Pairs | None) -> Floats:
         if pairs is not None:
             return self._log_joint(x, y, pairs) - self._log_marginal(x)[pairs[0]] - self._log_marginal(y)[pairs[1]]
         lrs = self._log_joint_all(x, y)
@@ -118,7 +126,7 @@ class MarginalModel(Model, Generic[S]):
 
     def _log_joint(self, x: S, y: S, pairs: Pairs) -> Floats:
         joint = np.empty(len(pairs[0]))
-        for part in blocks(len(joint), 8 * x.mean.shape[1] ** 2):
+        for part in blocks(len(joint), (x.mean.shape[1] + 5) ** 2):
             joint[part] = self._log_marginal(x[pairs[0][part]].pool(y[pairs[1][part]]))
         return joint
 

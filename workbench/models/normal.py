@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 from workbench.arrays import LN2PI, LN10, Floats
 from workbench.data import Measurements
 from workbench.errors import InputError
-from workbench.models.given import vector
+from workbench.models.estimation import mean_of
 from workbench.models.result import Result
 from workbench.models.sums import half_squares
 from workbench.models.two_level import TwoLevelModel
 
 
-def lindley_factors(x: Any, y: Any, within: Any, between: Any, m: Any, n: Any) -> tuple[Floats, Floats, Floats]:
+def _factors(x: Any, y: Any, within: Any, between: Any, m: Any, n: Any) -> tuple[Floats, Floats, Floats]:
     """The natural logs of the three factors of (12), for means measured from μ, given σ² and τ²."""
     noise = within * (1 / m + 1 / n)
     v1, v2, v3 = between + within / m, between + within / n, between + within / (m + n)
@@ -52,9 +52,7 @@ def lindley(
             raise InputError(f"'{name}' must be above zero.")
         if name in ("m", "n") and (value < 1).any():
             raise InputError(f"'{name}' counts measurements, so it must be at least 1.")
-    factors = lindley_factors(
-        v["x_mean"] - v["mu"], v["y_mean"] - v["mu"], v["sigma"] ** 2, v["tau"] ** 2, v["m"], v["n"]
-    )
+    factors = _factors(v["x_mean"] - v["mu"], v["y_mean"] - v["mu"], v["sigma"] ** 2, v["tau"] ** 2, v["m"], v["n"])
     baseline, similarity, rarity = (term / LN10 if term.ndim else float(term / LN10) for term in factors)
     return Result(
         log10_lr=baseline + similarity + rarity,
@@ -76,9 +74,7 @@ class TwoLevelNormal(TwoLevelModel):
     mean: ArrayLike | None = None
 
     def _origin(self, background: Measurements) -> Floats:
-        if self.mean is None:
-            return background.means.mean(axis=0)
-        return vector(self.mean, "mean", len(background.features))
+        return mean_of(background, self.mean)
 
     def _log_density(self, mean: Floats, count: Floats) -> Floats:
         variance = self.axes.between + 1 / count[:, None]
@@ -97,6 +93,6 @@ class TwoLevelNormal(TwoLevelModel):
     def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
         if self.heavy_tails:
             return super()._terms(x, y, total)
-        factors = lindley_factors(self.axes(x.means), self.axes(y.means), 1, self.axes.between, len(x), len(y))
+        factors = _factors(self.axes(x.means), self.axes(y.means), 1, self.axes.between, len(x), len(y))
         baseline, similarity, rarity = (float(term.sum()) for term in factors)
         return baseline, similarity, rarity

@@ -1,6 +1,6 @@
 """What a comparison returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
@@ -37,6 +37,10 @@ class Result:
     monte_carlo_error: float | None = None
     model: str = ""
     notes: tuple[str, ...] = ()
+
+    def noting(self, *notes: str) -> "Result":
+        """This result with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
 
     def _repr_html_(self) -> str:
         terms = {"baseline": self.baseline, "similarity": self.similarity, "rarity": self.rarity}

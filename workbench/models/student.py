@@ -10,7 +10,7 @@ from workbench.arrays import LN2PI, Floats, blocks
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models.base import Model, Pairs
-from workbench.models.estimation import between_covariance, diagonalise, shrunk_within_covariance
+from workbench.models.estimation import between_covariance, diagonalise, estimate_within
 from workbench.models.given import number
 from workbench.models.kernel import default_bandwidth
 from workbench.models.sums import half_squares, log_kernel_sum
@@ -64,7 +64,9 @@ class _Group:
             np.log(self.width) + LN2PI / 2
         )
         stray = gammaln(2 + q / 2) - q / 2 * np.log(4 * np.pi) - np.sum(np.log(self.spread))
-        stray = stray - (2 + q / 2) * np.log1p(np.minimum(np.sum((mean / self.spread) ** 2, axis=1), _FARTHEST**2 * q) / 4)
+        stray = stray - (2 + q / 2) * np.log1p(
+            np.minimum(np.sum((mean / self.spread) ** 2, axis=1), _FARTHEST**2 * q) / 4
+        )
         return np.logaddexp(seen, stray + np.log(_STRAYS)) - np.log(self.k + _STRAYS)
 
     def _integral(self, scatter: Any, freedom: Any) -> Floats:
@@ -112,7 +114,7 @@ class Student(Model):
     def _fit(self, background: Measurements) -> None:
         if self.directions not in _DIRECTIONS:
             raise InputError(f"'directions' must be one of {listing(_DIRECTIONS)}.")
-        within, self._means = shrunk_within_covariance(background), background.means
+        within, self._means = estimate_within(background, shrinkage=True), background.means
         self._origin, between = self._means.mean(axis=0), between_covariance(background, within)
         axes = diagonalise(self._origin, within, between, background.features, self._means)
         spread = np.sqrt(np.diag(within))

@@ -31,6 +31,13 @@ def log_sum(terms: Iterable[Floats]) -> Floats:
     return peak if total is None else peak + np.log(total)
 
 
+def log_sum_rows(table: Floats) -> Floats:
+    """log Σ exp along each row of a table, which it overwrites."""
+    peak = table.max(axis=1)
+    table -= peak[:, None]
+    return np.log(clipped_exp(table).sum(axis=1)) + peak
+
+
 def half_squares(x: Floats, y: Floats, weight: float = 1.0, *, plus: Floats | float = 0.0) -> Floats:
     """−weight · |x − y|² / 2 for all pairs of rows, ``plus`` a number for each y, as one matrix product."""
     left = np.column_stack([weight * x, -0.5 * weight * np.einsum("ij,ij->i", x, x), np.ones(len(x))])
@@ -50,8 +57,7 @@ def log_kernel_sum(points: Floats, centres: Floats, log_weights: Floats | float 
     """log Σ weight · exp(−|point − centre|² / 2) over the centres, for each point."""
     sums = np.empty(len(points))
     for part in blocks(len(points), _CACHED * len(centres)):
-        table, peak = _scaled_kernels(points[part], centres, 1.0, log_weights)
-        sums[part] = np.log(table.sum(axis=1)) + peak
+        sums[part] = log_sum_rows(half_squares(points[part], centres, plus=log_weights))
     return sums
 
 

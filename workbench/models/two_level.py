@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from workbench.arrays import LN2PI, Floats, blocks
 from workbench.data import Measurements
-from workbench.models.estimation import between_covariance, diagonalise, estimate_within
-from workbench.models.given import covariance, number
+from workbench.models.estimation import covariances, diagonalise
+from workbench.models.given import number
 from workbench.models.marginal import MarginalModel, Summary, by_design
 from workbench.models.scales import scale_prior, tail_freedom
 from workbench.models.sums import half_squares, log_sum
@@ -43,14 +43,9 @@ class TwoLevelModel(MarginalModel[Summary]):
 
     def _fit(self, background: Measurements) -> None:
         p = len(background.features)
-        if self.within is None:
-            within = estimate_within(background, shrinkage=self.shrinkage, one_level=self._one_level)
-        else:
-            within = covariance(self.within, "within", p)
-        if self.between is None:
-            between = between_covariance(background, within)
-        else:
-            between = covariance(self.between, "between", p)
+        within, between = covariances(
+            background, self.within, self.between, shrinkage=self.shrinkage, one_level=self._one_level
+        )
         shrink_by = background.means if self.shrinkage and self.between is None else None
         self.axes = diagonalise(self._origin(background), within, between, background.features, shrink_by)
         self.notes += self.axes.notes

@@ -11,7 +11,7 @@ import numpy as np
 from workbench.arrays import LN2PI, Floats
 from workbench.data import Measurements
 from workbench.models.estimation import Axes
-from workbench.models.marginal import MarginalModel, alike_rows, by_design
+from workbench.models.marginal import MarginalModel, Summary, alike_rows, by_design
 from workbench.models.sums import half_squares, log_kernel_sum, log_kernel_sum_pooled
 
 
@@ -29,10 +29,15 @@ class Weighted:
     @classmethod
     def of_rows(cls, samples: Measurements, axes: Axes) -> Weighted:
         """Each source's rows as independent replicates, in coordinates where their covariance is the identity."""
-        count, p = samples.counts, len(samples.features)
-        scatter = np.bincount(samples.codes, np.sum((samples.residuals @ axes.rotation) ** 2, axis=1))
-        rest = count * axes.log_jacobian - (p * (np.log(count) + (count - 1) * LN2PI) + scatter) / 2
-        return cls(np.outer(count, np.ones(p)), axes(samples.means), rest)
+        rows = Summary.of(samples, axes.origin, axes.rotation)
+        return cls.of_fit(rows, rows.count, axes)
+
+    @classmethod
+    def of_fit(cls, rows: Summary, weight: Floats, axes: Axes) -> Weighted:
+        """From a least-squares fit of θ to whitened rows, in which their mean has this ``weight``."""
+        p = rows.mean.shape[1]
+        rest = rows.count * axes.log_jacobian - (p * (np.log(weight) + (rows.count - 1) * LN2PI) + rows.scatter) / 2
+        return cls(np.outer(weight, np.ones(p)), rows.mean, rest)
 
     def __len__(self) -> int:
         return len(self.rest)

@@ -1,0 +1,174 @@
+"""Lindley's two approximations for one feature: (13) and (14) in Aitken (2018)."""
+
+from collections.abc import Callable
+from copy import copy
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import LN2PI, Floats
+from workbench.data import Measurements
+from workbench.errors import InputError
+from workbench.models.base import Pairs
+from workbench.models.estimation import covariances, diagonalise, mean_of
+from workbench.models.given import points
+from workbench.models.kernel import chosen_bandwidth
+from workbench.models.result import Result
+from workbench.models.sums import log_kernel_sum, log_kernel_sum_pooled
+from workbench.models.weighted import Mixture, Weighted, WeightedModel
+
+
+@dataclass(eq=False, kw_only=True)
+class _Approximation(WeightedModel):
+    one_feature: ClassVar[bool] = True
+    within: ArrayLike | None = None
+    between: ArrayLike | None = None
+
+    def _fit_axes(self, background: Measurements, origin: Floats, between: ArrayLike | None) -> None:
+        within, between = covariances(background, self.within, between, one_level=self._one_level)
+        self.axes = diagonalise(origin, within, between, background.features)
+        self.notes += self.axes.notes
+
+    def _summarise(self, samples: Measurements) -> Weighted:
+        return Weighted.of_rows(samples, self.axes)
+
+
+@dataclass(eq=False, kw_only=True)
+class LindleyApproximate(_Approximation):
+    """(13), for τ ≫ σ, with √(1/m + 1/n) in place of √2. ``within`` is σ², ``between`` τ² and ``mean`` μ."""
+
+    title: ClassVar[str] = "Lindley's approximate"
+    mean: ArrayLike | None = None
+
+    def _fit(self, background: Measurements) -> None:
+        self._fit_axes(background, mean_of(background, self.mean), self.between)
+        self._population = Mixture(np.zeros((1, 1)), np.diag(self.axes.between))
+        ratio = np.sqrt(self.axes.between.item())
+        caution = f"Lindley's approximation assumes that τ is far larger than σ, and here τ/σ is {ratio:.2g}."
+        if ratio < 1:
+            raise InputError(f"{caution} Choose the normal model, which is exact.")
+        if ratio < 5:
+            self.notes += (f"{caution} The normal model is exact.",)
+
+    def _factors(self, x: Weighted, y: Weighted, pairs: Pairs | None) -> tuple[Floats, Floats, Floats]:
+        i, j = np.ogrid[: len(x), : len(y)] if pairs is None else pairs
+        a, b, between = x.mean[i, 0], y.mean[j, 0], self.axes.between.item()
+        noise = 1 / x.precision[i, 0] + 1 / y.precision[j, 0]
+        return np.log(between / noise) / 2, -((a - b) ** 2) / (2 * noise), (a + b) ** 2 / (8 * between)
+
+    def _log_ratios(self, x: Weighted, y: Weighted, pairs: Pairs | None) -> Floats:
+        baseline, similarity, rarity = self._factors(x, y, pairs)
+        return baseline + similarity + rarity
+
+    def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
+        baseline, similarity, rarity = self._factors(self._summarise(x), self._summarise(y), None)
+        return baseline.item(), similarity.item(), rarity.item()
+
+
+def _log_bracket(log_density: Floats, correction: Floats) -> Floats:
+    """log(p · (1 + correction)), and NaN where that is not positive."""
+    return log_density + np.log1p(np.where(correction > -1, correction, np.nan))
+
+
+@dataclass(frozen=True)
+class _KernelExpansion:
+    """p + p″ / (2 · precision) for a kernel density, in units of σ. With ``order`` 0, p alone."""
+
+    centres: Floats
+    spread: float
+    order: int = 1
+
+    def _expand(self, log_sum: Callable[[Floats, Floats], Floats], at: Floats, precision: Floats) -> Floats:
+        # p″/p = (the kernels' mean squared distance from the point − 1) / spread², which takes three weighted sums.
+        centres = self.centres / self.spread
+        shift = 1 - centres.min()
+        plain, first, second = (log_sum(centres, power * np.log(centres[:, 0] + shift)) for power in range(3))
+        squares = (at + shift) * (at + shift - 2 * np.exp(first - plain)) + np.exp(second - plain)
+        density = plain - np.log(len(centres) * self.spread) - LN2PI / 2
+        return _log_bracket(density, self.order * (squares - 1) / (2 * precision * self.spread**2))
+
+    def log_density(self, mean: Floats, precision: Floats) -> Floats:
+        return self._expand(partial(log_kernel_sum, mean / self.spread), mean[:, 0] / self.spread, precision[:, 0])
+
+    def log_density_pooled(self, x: Floats, y: Floats, share: Floats, precision: Floats) -> Floats:
+        x, y, alpha = x / self.spread, y / self.spread, share.item()
+        return self._expand(partial(log_kernel_sum_pooled, x, y, alpha), alpha * x + (1 - alpha) * y.T, precision)
+
+    def typical(self) -> Floats:
+        return Mixture(self.centres, np.array([[self.spread**2]])).typical()
+
+
+@dataclass(frozen=True)
+class _GivenExpansion:
+    """The same for a user's density and second derivative, which take the feature's own units."""
+
+    density: Callable[[Floats], Floats]
+    second_derivative: Callable[[Floats], Floats]
+    unit: float
+    candidates: Floats
+    order: int = 1
+
+    def _expand(self, at: Floats, precision: Floats) -> Floats:
+        at = at * self.unit
+        bracket = self.density(at) + self.order * self.second_derivative(at) * self.unit**2 / (2 * precision)
+        return np.log(np.where(bracket > 0, bracket * abs(self.unit), np.nan))
+
+    def log_density(self, mean: Floats, precision: Floats) -> Floats:
+        return self._expand(mean[:, 0], precision[:, 0])
+
+    def log_density_pooled(self, x: Floats, y: Floats, share: Floats, precision: Floats) -> Floats:
+        return self._expand(share * x + (1 - share) * y.T, precision)
+
+    def typical(self) -> Floats:
+        return self.candidates[np.argmax(self.density(self.candidates[:, 0]))] / self.unit
+
+
+@dataclass(eq=False)
+class Taylor(_Approximation):
+    """(14): the density p between sources, expanded to its second derivative about each mean.
+
+    p is a kernel density with the settings of ``TwoLevelKernel``, unless ``density`` and ``second_derivative`` are
+    given as functions of arrays; ``centres`` are then only the candidates for the most typical point. Where a bracket
+    of (14) is not positive, ``compare`` raises an ``InputError`` and ``compare_all`` gives NaN.
+    """
+
+    title: ClassVar[str] = "Taylor"
+    bandwidth: float | None = None
+    centres: ArrayLike | None = field(default=None, kw_only=True)
+    density: Callable[[Floats], Floats] | None = field(default=None, kw_only=True)
+    second_derivative: Callable[[Floats], Floats] | None = field(default=None, kw_only=True)
+
+    def _fit(self, background: Measurements) -> None:
+        centres = background.means if self.centres is None else points(self.centres, "centres", 1)
+        if self.density is not None and self.second_derivative is not None:
+            self._fit_axes(background, np.zeros(1), 1.0)
+            self.notes = ()  # the stand-in for τ² plays no part
+            self._population = _GivenExpansion(
+                self.density, self.second_derivative, 1 / self.axes.rotation.item(), centres
+            )
+        elif self.density is None and self.second_derivative is None:
+            self._fit_axes(background, centres.mean(axis=0), self.between)
+            self.fitted_bandwidth = chosen_bandwidth(self.bandwidth, centres)
+            spread = self.fitted_bandwidth * np.sqrt(self.axes.between.item())
+            self._population = _KernelExpansion(self.axes(centres), spread)
+        else:
+            raise InputError("Give the Taylor model both 'density' and 'second_derivative', or neither.")
+
+    def _compare(self, x: Measurements, y: Measurements) -> Result:
+        result = super()._compare(x, y)
+        if np.isnan(result.log10_lr):
+            raise InputError(
+                "Taylor's expansion fails for these samples: the population's density bends so sharply within the"
+                " measurement error that a bracket of the formula is not positive. Choose the kernel model."
+            )
+        if np.isfinite(result.rarity):
+            return result
+        plain, total = copy(self), self._log_lrs(x, y, None).item()
+        plain._population = replace(self._population, order=0)
+        return self._result(total, plain._terms(x, y, total)).noting(
+            "The expansion holds for these samples but fails close by, so treat the LR with care. The baseline and"
+            " the rarity leave out the second derivative."
+        )

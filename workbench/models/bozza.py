@@ -1,0 +1,120 @@
+"""Each source has its own mean and, independently, its own covariance: (17) and (20) to (24) in Aitken (2018)."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from workbench.arrays import Floats
+from workbench.data import Measurements
+from workbench.errors import InputError
+from workbench.models.base import Model
+from workbench.models.estimation import covariances, diagonalise, mean_of
+from workbench.models.given import covariance, number
+from workbench.models.likelihood import ROUNDED
+from workbench.models.marginal import MarginalModel, Summary
+from workbench.models.normal import TwoLevelNormal
+from workbench.models.wishart import Prior, estimate_prior
+
+_MOST_FEATURES = 50
+
+
+@dataclass(eq=False, kw_only=True)
+class _OwnCovariance(MarginalModel[Summary]):
+    def _fit_prior(
+        self,
+        background: Measurements,
+        mean: Floats,
+        between: ArrayLike | None,
+        nu: float | None,
+        scale: Floats | None,
+        *,
+        per_degree: bool = False,
+    ) -> None:
+        """Estimate those of B, ν and Ψ that are None. With ``per_degree``, ``scale`` is Ψ/ν."""
+        stand_in = None if scale is None or nu is None or between is None else scale / (1 if per_degree else nu)
+        self.axes = diagonalise(mean, *covariances(background, stand_in, between), background.features)
+        self.notes += self.axes.notes
+        turned = None if scale is None else self.axes.rotation.T @ scale @ self.axes.rotation
+        if nu is not None and turned is not None:
+            turned = turned * (nu if per_degree else 1)
+        else:
+            nu, turned, rounded = estimate_prior(self._summarise(background), nu, turned, per_degree)
+            self.notes += (ROUNDED,) if rounded else ()
+        self._prior = Prior(self.axes.between, nu, turned)
+
+    def _in_units(self, matrix: Floats) -> Floats:
+        back = np.linalg.inv(self.axes.rotation)
+        return back.T @ matrix @ back
+
+    def _summarise(self, samples: Measurements) -> Summary:
+        return Summary.of(samples, self.axes.origin, self.axes.rotation, matrices=True)
+
+    def _log_marginal(self, samples: Summary) -> Floats:
+        return self._prior.log_marginal(samples) + samples.count * self.axes.log_jacobian
+
+    def _typical(self) -> Floats:
+        return self.axes.origin
+
+    def _without_replicates(self) -> Model:
+        return self._recast(TwoLevelNormal)
+
+
+@dataclass(eq=False, kw_only=True)
+class Bozza(_OwnCovariance):
+    """θ ~ N(``mean``, ``between``) and W ~ inverse Wishart(``dof``, ``scale``), in SciPy's convention.
+
+    The density is a one-dimensional integral, so the LR is the same on every run. All four are in ``parameters``.
+    """
+
+    title: ClassVar[str] = "Bozza"
+    mean: ArrayLike | None = None
+    between: ArrayLike | None = None
+    dof: float | None = None
+    scale: ArrayLike | None = None
+
+    def _fit(self, background: Measurements) -> None:
+        if (p := len(background.features)) > _MOST_FEATURES:
+            raise InputError(
+                f"Bozza's model takes up to {_MOST_FEATURES} features, and there are {p:,}. Use fewer, or the normal"
+                " model with shrinkage and heavy tails."
+            )
+        nu = None if self.dof is None else number(self.dof, "dof", above=p - 1)
+        scale = None if self.scale is None else covariance(self.scale, "scale", p)
+        if scale is not None:
+            diagonalise(np.zeros(p), scale, scale, background.features)  # refuses a singular one
+        self._fit_prior(background, mean_of(background, self.mean), self.between, nu, scale)
+        self.parameters: dict[str, Any] = {
+            "mean": self.axes.origin,
+            "between": self._in_units(np.diag(self._prior.between)),
+            "dof": self._prior.nu,
+            "scale": self._in_units(self._prior.scale),
+        }
+
+
+@dataclass(eq=False, kw_only=True)
+class SemiConjugate(_OwnCovariance):
+    """(17): a source's mean is N(μ₀, τ₀²) and its σ² is ν₀σ₀²/χ²(ν₀). This is Bozza's model for one feature.
+
+    Those of the four that are not given are estimated. All are in ``parameters``.
+    """
+
+    title: ClassVar[str] = "semi-conjugate"
+    one_feature: ClassVar[bool] = True
+    mu0: float | None = None
+    tau0: float | None = None
+    nu0: float | None = None
+    sigma0: float | None = None
+
+    def _fit(self, background: Measurements) -> None:
+        between = None if self.tau0 is None else number(self.tau0, "tau0", above=0) ** 2
+        nu = None if self.nu0 is None else number(self.nu0, "nu0", above=0)
+        scale = None if self.sigma0 is None else np.array([[number(self.sigma0, "sigma0", above=0) ** 2]])
+        self._fit_prior(background, mean_of(background, self.mu0, "mu0"), between, nu, scale, per_degree=True)
+        self.parameters = {
+            "mu0": self.axes.origin.item(),
+            "tau0": self._in_units(np.diag(self._prior.between)).item() ** 0.5,
+            "nu0": self._prior.nu,
+            "sigma0": (self._in_units(self._prior.scale).item() / self._prior.nu) ** 0.5,
+        }

@@ -1,0 +1,174 @@
+"""One feature whose variance differs between sources: Alberink's conjugate and non-informative priors."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln, log_ndtr
+
+from workbench.arrays import LN2PI, Floats, blocks
+from workbench.data import Measurements
+from workbench.errors import InputError
+from workbench.models.base import Model
+from workbench.models.estimation import covariances, diagonalise
+from workbench.models.given import interval, number
+from workbench.models.likelihood import ROUNDED, maximise
+from workbench.models.marginal import MarginalModel, Summary
+from workbench.models.normal import TwoLevelNormal
+from workbench.models.result import Result
+from workbench.models.sums import log_sum_rows
+
+_LEAST_SPREAD = np.log(1e-3)
+_NEGLIGIBLE = 22.0  # the integrand is left out where its log is this far below its peak
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)
+
+
+def moments(background: Measurements) -> tuple[float, float, float, tuple[str, ...]]:
+    """μ, σ and τ for one feature, with τ kept to a tenth of σ or more, to start and scale a search; and notes."""
+    within, between = covariances(background, None, None)
+    axes = diagonalise(background.means.mean(axis=0), within, between, background.features)
+    sigma = float(np.sqrt(within.item()))
+    note = "Sources differ no more than replicates do, so the samples' means say little or nothing about their source."
+    tau = sigma * float(np.sqrt(max(axes.between.item(), 0.01)))
+    return axes.origin.item(), sigma, tau, (note,) if axes.notes else ()
+
+
+def given_parameters(model: Model, names: tuple[str, ...]) -> dict[str, float]:
+    """Those of the named settings that are given. All but μ₀ must be above zero."""
+    values = {name: getattr(model, name) for name in names}
+    return {k: number(v, k, above=-np.inf if k == "mu0" else 0) for k, v in values.items() if v is not None}
+
+
+@dataclass(eq=False, kw_only=True)
+class _OwnVariance(MarginalModel[Summary]):
+    one_feature: ClassVar[bool] = True
+
+    def _summarise(self, samples: Measurements) -> Summary:
+        return Summary.of(samples, np.zeros(1), np.eye(1))
+
+    def _without_replicates(self) -> Model:
+        return self._recast(TwoLevelNormal)
+
+
+def _log_student(samples: Summary, mu0: float, kappa0: float, nu0: float, sigma0: float) -> Floats:
+    n, prior = samples.count, nu0 * sigma0**2
+    squares = samples.scatter + kappa0 * n / (kappa0 + n) * (samples.mean[:, 0] - mu0) ** 2
+    constant = gammaln((nu0 + n) / 2) - gammaln(nu0 / 2) - (n * np.log(np.pi * prior) + np.log1p(n / kappa0)) / 2
+    return constant - (nu0 + n) / 2 * np.log1p(squares / prior)
+
+
+@dataclass(eq=False, kw_only=True)
+class Conjugate(_OwnVariance):
+    """(16), corrected: a source's σ² is ν₀σ₀²/χ²(ν₀), and its mean is N(μ₀, σ²/κ₀).
+
+    Those of the four that are not given are estimated by maximum likelihood. All are in ``parameters``.
+    """
+
+    title: ClassVar[str] = "conjugate"
+    mu0: float | None = None
+    kappa0: float | None = None
+    nu0: float | None = None
+    sigma0: float | None = None
+
+    def _fit(self, background: Measurements) -> None:
+        names = ("mu0", "kappa0", "nu0", "sigma0")
+        self.parameters = given = given_parameters(self, names)
+        if len(given) == len(names):
+            return
+        (mu, sigma, tau, self.notes), sources = moments(background), self._summarise(background)
+
+        def unpack(point: Floats) -> dict[str, float]:
+            values = [mu + np.hypot(sigma, tau) * point[0], *([(sigma / tau) ** 2, 1, sigma] * np.exp(point[1:]))]
+            return dict(zip(names, map(float, values), strict=True)) | given
+
+        def likelihood(point: Floats) -> float:
+            return float(np.mean(_log_student(sources, **unpack(point)) + sources.count * np.log(sigma)))
+
+        best = maximise(likelihood, [0, 0, 2, 0], [(None, None), (-16, 9), (0, 7), (_LEAST_SPREAD, 3)])
+        self.parameters = unpack(best)
+        self.notes += (ROUNDED,) if best[3] <= _LEAST_SPREAD else ()
+
+    def _log_marginal(self, samples: Summary) -> Floats:
+        return _log_student(samples, **self.parameters)
+
+    def _typical(self) -> Floats:
+        return np.array([self.parameters["mu0"]])
+
+
+def _window(a: Floats, b: Floats, low: float, high: float) -> tuple[Floats, Floats]:
+    """The part of [low, high] in which the concave −a·t − b·exp(−t) is not negligible."""
+    peak = np.clip(np.log(b + 1e-300) - np.log(a + 1e-300), low, high)
+    height = b * np.exp(-peak)
+    down = np.minimum(peak - low, np.log(_NEGLIGIBLE + a * (peak - low) + height) - np.log(height + 1e-300))
+    ends = []
+    for step in (-down, high - peak):
+        for _ in range(6):  # Newton's steps from outside never overshoot, as the function is concave
+            excess, slope = a * step + height * np.expm1(-step) - _NEGLIGIBLE, a - height * np.exp(-step)
+            step = step - np.divide(excess, slope, out=np.zeros_like(step), where=excess > 0)
+        ends.append(peak + step)
+    return ends[0], ends[1]
+
+
+@dataclass(eq=False, kw_only=True)
+class NonInformative(_OwnVariance):
+    """The prior ∝ 1/σ², made proper: a source's mean is uniform on ``mean_range``, and log σ on ``sigma_range``.
+
+    By default the mean may lie half the range of the background's source means beyond them on either side, and σ
+    from a tenth of the pooled value to ten times it. Both ranges are in ``parameters``, and the LR grows with them.
+    """
+
+    title: ClassVar[str] = "non-informative"
+    mean_range: ArrayLike | None = None
+    sigma_range: ArrayLike | None = None
+
+    def _fit(self, background: Measurements) -> None:
+        means, sigmas = self.mean_range, self.sigma_range
+        if means is None or sigmas is None:
+            _, sigma, _, self.notes = moments(background)
+            margin = max(float(np.ptp(background.means)), sigma) / 2
+            means = (background.means.min() - margin, background.means.max() + margin) if means is None else means
+            sigmas = (sigma / 10, sigma * 10) if sigmas is None else sigmas
+        self._means, self._sigmas = interval(means, "mean_range"), interval(sigmas, "sigma_range")
+        if self._sigmas[0] <= 0:
+            raise InputError("'sigma_range' must lie above zero.")
+        self.parameters = {"mean_range": self._means, "sigma_range": self._sigmas}
+        self.notes += (
+            "This prior needs limits, and the LR depends on them. A source's mean is taken to lie between"
+            " {:.6g} and {:.6g}, and its standard deviation between {:.3g} and {:.3g}.".format(
+                *self._means, *self._sigmas
+            ),
+        )
+
+    def _log_marginal(self, samples: Summary) -> Floats:
+        half, (low, high) = np.ptp(self._means) / 2, 2 * np.log(self._sigmas)
+        density = np.empty(len(samples))
+        for part in blocks(len(samples), 32 * len(_NODES)):
+            n, scatter = samples.count[part, None], samples.scatter[part, None]
+            offset = np.abs(samples.mean[part] - np.mean(self._means))
+            start, end = _window((n - 1) / 2, (scatter + n * np.maximum(offset - half, 0) ** 2) / 2, low, high)
+            t = start + (end - start) * (_NODES + 1) / 2  # log σ²
+            precision = np.exp(-t)
+            terms = np.log(_WEIGHTS) - ((n - 1) * t + scatter * precision) / 2
+            near = np.flatnonzero((half - offset) * np.sqrt(n * precision[:, -1:]) < 7)  # where the mean's limits bite
+            root = np.sqrt(n[near] * precision[near])
+            inner, outer = log_ndtr((half - offset[near]) * root), log_ndtr(-(half + offset[near]) * root)
+            terms[near] += inner + np.log(-np.expm1(outer - inner))
+            constant = np.log((end - start) / (4 * half * (high - low))) - (np.log(n) + (n - 1) * LN2PI) / 2
+            density[part] = log_sum_rows(terms) + constant[:, 0]
+        return density
+
+    def _typical(self) -> Floats:
+        return np.array([np.mean(self._means)])
+
+    def _compare(self, x: Measurements, y: Measurements) -> Result:
+        def doubled(limits: Floats) -> Floats:
+            return 2 * limits - limits.mean()
+
+        means, sigmas = doubled(np.array(self._means)), np.exp(doubled(np.log(self._sigmas)))
+        wider = replace(self, mean_range=means, sigma_range=sigmas, transform=None, reference=None).compare_all(x, y)
+        result = super()._compare(x, y)
+        result = result.noting(f"With both ranges twice as wide, the log10 LR would be {wider.iloc[0, 0]:.2f}.")
+        if not all(self._means[0] <= sample.means.item() <= self._means[1] for sample in (x, y)):
+            return result.noting("A sample lies outside the range of means, so this LR cannot be relied on.")
+        return result

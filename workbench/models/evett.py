@@ -1,0 +1,71 @@
+"""The control's own predictive density over the population's: (18) in Aitken (2018), corrected."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln
+
+from workbench.arrays import Floats, blocks
+from workbench.data import Measurements
+from workbench.errors import InputError, listing
+from workbench.models.base import Model, Pairs
+from workbench.models.kernel import TwoLevelKernel
+from workbench.models.marginal import Summary
+
+
+@dataclass(eq=False, kw_only=True)
+class Evett(Model):
+    """A Student-t for ȳ, learned from the control alone, over a kernel density (Evett, Cage and Aitken 1987).
+
+    It conditions on the control's source, so it is not symmetric, and the control needs more rows than there are
+    features. The settings are those of ``TwoLevelKernel``; a background without replicates will do.
+    """
+
+    title: ClassVar[str] = "Evett"
+    bandwidth: float | None = None
+    within: ArrayLike | None = None
+    between: ArrayLike | None = None
+    centres: ArrayLike | None = None
+    shrinkage: bool = False
+
+    def _fit(self, background: Measurements) -> None:
+        self._kernel = TwoLevelKernel(
+            self.bandwidth, within=self.within, between=self.between, centres=self.centres, shrinkage=self.shrinkage
+        )
+        self._kernel._one_level = self.within is None and background.counts.max() == 1
+        self.notes = self._kernel._set_up(background, background.features).notes
+        self.fitted_bandwidth = self._kernel.fitted_bandwidth
+
+    def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
+        axes, p = self._kernel.axes, len(controls.features)
+        if (few := controls.counts <= p).any():
+            raise InputError(
+                f"Evett's model learns the spread from the control alone, so for {p} features it needs {p + 1} control"
+                f" rows or more; {listing(controls.source_ids[few], 3)} has fewer."
+                " Use fewer features, or another model."
+            )
+        x, y = Summary.of(controls, axes.origin, axes.rotation, matrices=True), self._kernel._summarise(recovereds)
+        values, vectors = np.linalg.eigh(x.scatter)
+        if (flat := values[:, 0] <= 1e-13 * np.maximum(values[:, -1], 1)).any():
+            raise InputError(
+                f"The rows of {listing(controls.source_ids[flat], 3)} do not vary in every direction, so Evett's model"
+                " cannot learn their spread. Choose a model that learns it from the background."
+            )
+        whiten, m = vectors / np.sqrt(values)[:, None], x.count
+        constant = gammaln(m / 2) - gammaln((m - p) / 2) - (p * np.log(np.pi) + np.log(values).sum(axis=1)) / 2
+        population = self._kernel._log_density(y.mean, y.count)
+        rows, columns = (np.arange(len(x)), np.arange(len(y))[None]) if pairs is None else (pairs[0], pairs[1][:, None])
+        lrs = np.empty((len(rows), columns.shape[1]))
+        for part in blocks(len(rows), p * (p + columns.shape[1])):
+            i, j = rows[part, None], columns if pairs is None else columns[part]
+            squares, noise = np.sum(((y.mean[j] - x.mean[i]) @ whiten[i[:, 0]]) ** 2, axis=2), 1 / m[i] + 1 / y.count[j]
+            lrs[part] = constant[i] - (p * np.log(noise) + m[i] * np.log1p(squares / noise)) / 2 - population[j]
+        return lrs if pairs is None else lrs[:, 0]
+
+    def _log_evidence(self, samples: Measurements) -> Floats:
+        return self._kernel._log_evidence(samples)
+
+    def _typical(self) -> Floats:
+        return self._kernel._typical()

@@ -1,0 +1,97 @@
+"""An exponential distribution between sources, on two or three levels (Aitken, Shen, Jensen and Hayes 2007)."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import erfcx, log_ndtr
+
+from workbench.arrays import Floats
+from workbench.data import Measurements
+from workbench.errors import InputError, listing
+from workbench.models.base import Model
+from workbench.models.estimation import covariances, diagonalise
+from workbench.models.given import number
+from workbench.models.items import Items, item_axes
+from workbench.models.likelihood import maximise
+from workbench.models.weighted import Weighted, WeightedModel
+
+
+@dataclass(frozen=True)
+class _Decay:
+    """True values that are exponential, in units of σ from the origin. A mean is exponentially modified normal."""
+
+    rate: float
+    lowest: float = 0.0
+
+    def _log_density(self, at: Floats, precision: Floats) -> Floats:
+        z = (at - self.rate / precision) * np.sqrt(precision)
+        plain = self.rate * (self.rate / (2 * precision) - at) + log_ndtr(z)
+        if (far := z < -30).any():  # there the two parts of that sum cancel
+            plain[far] = np.log(erfcx(-z[far] / np.sqrt(2)) / 2) - (at**2 * precision)[far] / 2
+        return np.log(self.rate) + plain
+
+    def log_density(self, mean: Floats, precision: Floats) -> Floats:
+        return self._log_density(mean[:, 0], precision[:, 0])
+
+    def log_density_pooled(self, x: Floats, y: Floats, share: Floats, precision: Floats) -> Floats:
+        return self._log_density(share * x + (1 - share) * y.T, precision)
+
+    def typical(self) -> Floats:
+        return np.array([self.lowest])
+
+
+@dataclass(eq=False, kw_only=True)
+class Exponential(WeightedModel):
+    """One feature whose true value, less ``origin``, is exponential with this ``rate`` (``fitted_rate``).
+
+    ``within`` is the variance of replicates. With ``levels=3``, ``between_items`` is that of items within a source.
+    """
+
+    title: ClassVar[str] = "exponential"
+    one_feature: ClassVar[bool] = True
+    rate: float | None = None
+    origin: float = 0.0
+    within: ArrayLike | None = None
+    levels: int = 2
+    between_items: ArrayLike | None = None
+
+    def _prepare(self, samples: Measurements) -> Measurements:
+        samples = super()._prepare(samples)
+        below = samples.values[:, 0] < number(self.origin, "origin")
+        if len(samples.features) == 1 and below.any():
+            raise InputError(
+                f"In {samples.name}, {below.sum():,} values of {listing(samples.features)} lie below {self.origin:g},"
+                " where the exponential distribution begins. Give a lower origin, or choose another model."
+            )
+        return samples
+
+    def _fit(self, background: Measurements) -> None:
+        if self.levels not in (2, 3) or (self.levels == 2 and self.between_items is not None):
+            raise InputError("'levels' is 2 or 3, and 'between_items' needs 3.")
+        origin = np.array([number(self.origin, "origin")])
+        if self.levels == 3:
+            self.axes = item_axes(background, origin, self.within, self.between_items)
+            self.notes += self.axes.notes
+        else:
+            within, _ = covariances(background, self.within, 1.0, one_level=self._one_level)
+            self.axes = diagonalise(origin, within, within, background.features)
+        if self.rate is None:
+            sources = self._summarise(background)
+            moment = 1 / max(float(sources.mean.mean()), 1e-3)
+
+            def likelihood(point: Floats) -> float:
+                return float(_Decay(moment * np.exp(point[0])).log_density(sources.mean, sources.precision).mean())
+
+            best = moment * float(np.exp(maximise(likelihood, [0], [(-5, 5)])[0]))
+            self._population = _Decay(best, float(sources.mean.min()))
+        else:
+            self._population = _Decay(number(self.rate, "rate", above=0) / self.axes.rotation.item())
+        self.fitted_rate = self._population.rate * self.axes.rotation.item()
+
+    def _summarise(self, samples: Measurements) -> Weighted:
+        return Items.of(samples).summarise(self.axes) if self.levels == 3 else Weighted.of_rows(samples, self.axes)
+
+    def _without_replicates(self) -> Model:
+        return replace(self, levels=2, between_items=None)
