@@ -29,3 +29,8 @@ def calibrator_named(name: str, *, bounded: bool = False, **settings: Any) -> Ca
         raise InputError(f"There is no calibrator '{name}'. Choose one of {listing(CALIBRATORS)}.")
     calibrator = CALIBRATORS[name].make(**settings)
     return Bounded(calibrator) if bounded else calibrator
+
+
+def as_calibrator(calibration: str | Calibrator | None) -> Calibrator | None:
+    """The calibrator of that name, or whatever else was given."""
+    return calibrator_named(calibration) if isinstance(calibration, str) else calibration

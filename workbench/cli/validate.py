@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-n", type=int, help="measurements in a recovered sample (default: the rest)")
     add("--scheme", choices=["k-fold", "leave-pair-out"], default="k-fold", help="how to hold sources out")
     add("--folds", type=int, default=5, help="for k-fold (default: 5)")
+    add("--ordered", action="store_true", help="rows are in time order: the control is the first, not a random draw")
     add("--validation", metavar="TABLE", help="test on this table of other sources, in place of folds")
     add(
         "--calibration",
@@ -51,7 +52,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"Cannot write the report to {arguments.report}: name a .pdf file in a folder that exists.")
     background = read_background(arguments.background, arguments)
     validation = read_background(arguments.validation, arguments) if arguments.validation else None
-    options = {name: getattr(arguments, name) for name in ("m", "n", "scheme", "folds", "calibration", "seed")}
+    options = {
+        name: getattr(arguments, name) for name in ("m", "n", "scheme", "folds", "ordered", "calibration", "seed")
+    }
     # The delay keeps the bar out of quick runs, and out of the message about bad input.
     with tqdm(desc="Validating", file=sys.stderr, leave=False, delay=0.3, unit="step") as bar:
 
@@ -95,7 +98,7 @@ def _command(arguments: argparse.Namespace) -> str:
     for name, value in vars(arguments).items():
         if name not in ("background", "json") and value != parser.get_default(name):
             for one in value if name == "model" else [",".join(value) if name == "features" else value]:
-                words += [f"-{name}" if len(name) == 1 else f"--{name}", str(one)]
+                words += [f"-{name}" if len(name) == 1 else f"--{name}", *([] if one is True else [str(one)])]
     return shlex.join(words)
 
 

@@ -1,6 +1,7 @@
+from .discrimination import DiscriminationBoard as DiscriminationBoard
+from .discrimination import validate_discrimination as validate_discrimination
 from .held_out import SCHEMES as SCHEMES
 from .held_out import HeldOut as HeldOut
-from .leaderboard import RECOMMENDED as RECOMMENDED
 from .leaderboard import Leaderboard as Leaderboard
 from .leaderboard import default_models as default_models
 from .leaderboard import validate as validate
@@ -8,6 +9,8 @@ from .performance import PRIORS as PRIORS
 from .performance import Performance as Performance
 from .performance import Shares as Shares
 from .performance import assess as assess
+from .ranking import RECOMMENDED as RECOMMENDED
+from .ranking import Ranking as Ranking
 from .recommended import Recommended as Recommended
 from .recommended import recommend as recommend
 from .stability import EXPERIMENTS as EXPERIMENTS

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import LN10, Floats
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
-from workbench.models import Model, TwoLevelNormal, within_covariance
+from workbench.models import Model, TwoLevelKernel, TwoLevelNormal, default_bandwidth, within_covariance
 from workbench.models.base import Pairs
 from workbench.models.items import Items
 from workbench.models.student import Student
@@ -84,17 +84,30 @@ class Prepared(Model):
         return rescaled
 
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
-        return self._fitted._log_lrs(self._ready(controls), self._ready(recovereds), pairs)
+        return LN10 * self._fitted.log10_lrs(self._ready(controls), self._ready(recovereds), pairs)
 
     def _typical(self) -> Floats:
         return np.median(self._means, axis=0)
+
+
+def smoothed(model: Model, factor: float, background: Measurements) -> Model | None:
+    """The unfitted model with its bandwidth multiplied, or None if it has none."""
+    if isinstance(model, Prepared):
+        inner = smoothed(model.model, factor, background)
+        return inner and replace(model, model=inner)
+    if isinstance(model, Student):
+        return replace(model, smoothing=model.smoothing * factor)
+    if isinstance(model, TwoLevelKernel):
+        return replace(model, bandwidth=factor * (model.bandwidth or default_bandwidth(*background.means.shape)))
+    return None
 
 
 def default_candidates(background: Measurements) -> dict[str, Model]:
     """Unfitted models by name, each suited to another way in which real data depart from normality."""
     several = len(background.features) > 1
     joint = Student(smoothing=0.5, spread_as_evidence=True)
-    apart = Student(directions="features", smoothing=0.5)
+    apart = Student(directions="features", smoothing=0.3)
+    decorrelated = Student(directions="decorrelated", smoothing=0.5)
     normal = TwoLevelNormal(shrinkage=True)
     recipes: dict[str, tuple[Model, str | None] | None] = {
         "normal": (normal, None),
@@ -104,7 +117,8 @@ def default_candidates(background: Measurements) -> dict[str, Model]:
         "Student, on an even spread": (joint, "even spread"),
         "Student, feature by feature": (apart, None),
         "Student, feature by feature, on normal scores": (apart, "normal scores"),
-        "Student, decorrelated": (Student(directions="decorrelated"), "even spread") if several else None,
+        "Student, decorrelated, on an even spread": (decorrelated, "even spread") if several else None,
+        "Student, decorrelated, on normal scores": (decorrelated, "normal scores") if several else None,
     }
     by_item = has_items(background)
     return {name: Prepared(*recipe, by_item) for name, recipe in recipes.items() if recipe}

@@ -115,7 +115,11 @@ def _assemble(
     m, n, notes = splitter.sizes(splits[0])
     if sampled:
         notes += (sampling_note(int(np.sum(control != recovered))),)
-    how += f" Each source's {'items' if splitter.by_item else 'rows'} were divided at random between the two samples."
+    units = "items" if splitter.by_item else "rows"
+    if splitter.ordered:
+        how += f" Each source's first {units} were its control, and the next its recovered sample."
+    else:
+        how += f" Each source's {units} were divided at random between the two samples."
     return Design(data, splits, control, recovered, split, tuple(folds), m, n, how, notes)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.arrays import Floats
-from workbench.calibration import Bounded, Calibrator, calibrate_out_of_fold, calibrator_named
+from workbench.calibration import Bounded, Calibrator, as_calibrator, calibrate_out_of_fold
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models import Model
@@ -16,10 +16,6 @@ from workbench.validation.system import Calibrated, System
 from workbench.validation.trial import Counter, Progress, Trial, fold_scores
 
 SCHEMES = ("k-fold", "leave-pair-out")
-
-
-def _calibrator(calibration: str | Calibrator) -> Calibrator:
-    return calibrator_named(calibration) if isinstance(calibration, str) else calibration
 
 
 class HeldOut:
@@ -35,6 +31,9 @@ class HeldOut:
         How many times to deal the sources into folds. The default is 2 below 30 sources, and otherwise 1.
     validation
         A table of other sources to test on, in place of folds.
+    ordered
+        Take a source's first rows as its control and the next as its recovered sample, as suits rows in time order.
+        By default they are divided at random, and the order of rows changes nothing.
     max_pairs
         Beyond about this many, different-source pairs are sampled.
 
@@ -56,6 +55,7 @@ class HeldOut:
         folds: int = 5,
         repeats: int | None = None,
         validation: Measurements | None = None,
+        ordered: bool = False,
         max_pairs: int = MAX_PAIRS,
         seed: int = 0,
     ) -> None:
@@ -68,14 +68,21 @@ class HeldOut:
             tested, twins = distinct_sources(validation)
             tested = tested.select(data.features)
             data, shared = apart_from(data, tested)
-            self.design = separate(data, Splitter(tested, m, n), max_pairs=max_pairs, seed=seed)
+            splitter = Splitter(tested, m, n, ordered=ordered)
+            self.design = separate(data, splitter, max_pairs=max_pairs, seed=seed)
             notes += twins + shared
-        elif scheme == "k-fold":
-            splitter = Splitter(data, m, n)
-            repeats = usual_repeats(splitter) if repeats is None else repeats
-            self.design = k_fold(splitter, folds=folds, repeats=repeats, max_pairs=max_pairs, seed=seed)
         else:
-            self.design = pairwise(Splitter(data, m, n), max_pairs=max_pairs, seed=seed)
+            splitter = Splitter(data, m, n, ordered=ordered)
+            if scheme == "k-fold":
+                repeats = usual_repeats(splitter) if repeats is None else repeats
+                self.design = k_fold(splitter, folds=folds, repeats=repeats, max_pairs=max_pairs, seed=seed)
+            else:
+                self.design = pairwise(splitter, max_pairs=max_pairs, seed=seed)
+        if not (ordered or splitter.by_item) and splitter.drifts():
+            notes += (
+                "Neighbouring rows are more alike than a source's others, so a random division may flatter the result."
+                " Name the item or session column, or divide the rows in order ('ordered').",
+            )
         self.scheme = scheme if validation is None else "validation table"
         self.asked, self.seed = (m, n), seed
         self.m, self.n = self.design.m, self.design.n
@@ -100,12 +107,12 @@ class HeldOut:
         form for sliders: it calibrates on the held-out LRs of the other sources. No calibrator then sees a comparison
         of the sources it is applied to, but the models behind its LRs were fitted on them. Report the nested figure.
         """
-        quick = None
-        if calibration is not None and not isinstance(model, System):
+        quick, calibrator = None, as_calibrator(calibration)
+        if calibrator is not None and not isinstance(model, System):
             if nested:
-                model = Calibrated(model, _calibrator(calibration), m=self.asked[0], n=self.asked[1], seed=self.seed)
+                model = Calibrated(model, calibrator, m=self.asked[0], n=self.asked[1], seed=self.seed)
             else:
-                quick = Bounded(_calibrator(calibration))
+                quick = Bounded(calibrator)
         score = fold_scores if self.design.folds else pair_out_scores
         lrs = score(self.design, model, Counter(progress, self.steps))
         return Trial.of(model, self.design, lrs if quick is None else self._calibrated(lrs, quick))

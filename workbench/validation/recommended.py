@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models import Model, TwoLevelNormal
 from workbench.models.base import Pairs
-from workbench.validation.candidates import Prepared, default_candidates, usable_features
+from workbench.validation.candidates import Prepared, default_candidates, smoothed, usable_features
 from workbench.validation.folds import Design
 from workbench.validation.system import System
 from workbench.validation.trial import Counter, Progress, fold_scores
@@ -80,6 +80,15 @@ class Recommended(System):
         shape = (len(controls.counts), len(recovereds.counts)) if pairs is None else (len(pairs[0]),)
         scores = (_neutral_where_failed(model.log10_lrs(controls, recovereds, pairs)) for model in self._fitted)
         return self.blend.of_chosen(scores, shape)
+
+    def with_bandwidth(self, factor: float) -> Self | None:
+        """The chosen candidates with their bandwidths multiplied, calibrated and bounded anew; None if none has one."""
+        self._ready_for([])
+        changed = {name: smoothed(model, factor, self._data) for name, model in self.chosen.items()}
+        if not any(changed.values()):
+            return None
+        candidates = {name: changed[name] or model for name, model in self.chosen.items()}
+        return replace(self, candidates=candidates).fit(self._background)
 
     def _case_notes(self, x: Measurements, y: Measurements) -> tuple[str, ...]:
         notes = super()._case_notes(x, y)

@@ -10,6 +10,15 @@ DRAWS = 500
 _CERTAIN = 1e290  # stands in for an infinite cost, which a weight of zero would turn into NaN
 
 
+def costs_of(log10_lrs: Floats, same: np.ndarray) -> Floats:
+    return np.minimum(cost(np.where(same, -log10_lrs, log10_lrs)), _CERTAIN)
+
+
+def times_drawn(sources: int, rng: np.random.Generator) -> Floats:
+    """(sources, draws): how often each source is in each bootstrap draw."""
+    return rng.multinomial(sources, np.full(sources, 1 / sources), DRAWS).T.astype(float)
+
+
 def resampled_cllrs(trials: list[Trial], seed: int) -> Floats:
     """(trials, draws) Cllrs of trials of one design, all under the same bootstrap draws of its sources.
 
@@ -21,7 +30,7 @@ def resampled_cllrs(trials: list[Trial], seed: int) -> Floats:
     tested, position = np.unique(np.r_[design.control, design.recovered], return_inverse=True)
     i, j = position.reshape(2, -1)
     k = len(tested)
-    times = np.random.default_rng([seed, 3]).multinomial(k, np.full(k, 1 / k), DRAWS).T.astype(float)
+    times = times_drawn(k, np.random.default_rng([seed, 3]))
 
     def totals(costs: Floats) -> Floats:
         across = csr_array((costs[~same], (i[~same], j[~same])), shape=(k, k))
@@ -29,7 +38,7 @@ def resampled_cllrs(trials: list[Trial], seed: int) -> Floats:
 
     counts = totals(np.ones(len(same)))
     usable = counts.all(axis=0)  # a draw of very few sources can lack one kind of pair
-    costs = (np.minimum(cost(np.where(same, -trial.log10_lr, trial.log10_lr)), _CERTAIN) for trial in trials)
+    costs = (costs_of(trial.log10_lr, same) for trial in trials)
     return np.array([np.mean(totals(each)[:, usable] / counts[:, usable], axis=0) for each in costs])
 
 

@@ -26,9 +26,14 @@ class Sides:
 
 
 def in_standard_order(data: Measurements) -> Measurements:
-    """The rows sorted by source, item and value, so that no seeded draw depends on the order they came in."""
-    labels = [data.sources] if data.items is None else [data.items, data.sources]
-    return data.take(np.lexsort([*data.values.T[np.argsort(data.features)[::-1]], *labels]))
+    """The rows sorted by source and item, and otherwise as they came, which a model of sequences needs."""
+    return data.take(np.lexsort([data.sources] if data.items is None else [data.items, data.sources]))
+
+
+def value_ranks(data: Measurements) -> Ints:
+    """Each row's place by source, item and value. Draws follow it, so that the order of rows changes none."""
+    labels = [data.codes] if data.items is None else [data.items, data.codes]
+    return np.argsort(np.lexsort([*data.values.T[np.argsort(data.features)[::-1]], *labels]))
 
 
 def check_sizes(m: int | None, n: int | None) -> None:
@@ -41,10 +46,12 @@ class Splitter:
     """Splits a table in standard order by whole items where sources have several, and otherwise by rows.
 
     With no m and n, a source is halved. One with fewer than m + n rows shares them out in proportion.
+    ``ordered`` draws nothing: the control is a source's first rows or items, and the recovered sample the next.
     """
 
-    def __init__(self, data: Measurements, m: int | None, n: int | None) -> None:
+    def __init__(self, data: Measurements, m: int | None, n: int | None, *, ordered: bool = False) -> None:
         check_sizes(m, n)
+        self.ordered, self._rank = ordered, value_ranks(data)
         self.data, self.asked = data, (m, n)
         self.by_item = False
         new_unit = np.ones(len(data), dtype=bool)
@@ -52,7 +59,7 @@ class Splitter:
             new_item = np.r_[True, (data.items[1:] != data.items[:-1]) | (np.diff(data.codes) != 0)]
             self.by_item = bool(np.any(np.bincount(data.codes[new_item]) > 1))
             new_unit = new_item if self.by_item else new_unit
-        self._unit = np.cumsum(new_unit) - 1
+        self._unit = np.cumsum(new_unit) - 1 if self.by_item or ordered else self._rank
         self.units = np.bincount(data.codes[new_unit])
         self.testable = np.flatnonzero(self.units > 1)
         if not len(self.testable):
@@ -66,9 +73,8 @@ class Splitter:
         if m is not None and n is not None:
             share = np.floor(np.minimum(counts, m + n) * m / (m + n) + 0.5).astype(np.intp)
             return np.clip(share, 1, np.maximum(counts - 1, 1)), np.full(len(counts), n)
-        return (counts - (n or 0) if m is None else np.full(len(counts), m)).clip(1), np.full(
-            len(counts), n or len(self.data)
-        )
+        control = np.maximum(counts - (n or 0), 1) if m is None else np.full(len(counts), m)
+        return control, np.full(len(counts), n or len(self.data))
 
     def _draw(self, unit_keys: Floats, row_keys: Floats) -> tuple[np.ndarray, np.ndarray]:
         """Masks of the control and the recovered rows, when units and rows are taken in the order of their keys."""
@@ -94,12 +100,15 @@ class Splitter:
         never the same one twice.
         """
         codes, k = self.data.codes, len(self.units)
-        tokens = rng.integers(1, 2**30, len(codes))
+        tokens = rng.integers(1, 2**30, len(codes))[self._rank]
         seen = np.empty((0, k))
         unit_source = np.repeat(np.arange(k), self.units)
         while True:
-            unit_keys, row_keys = rng.random(len(unit_source)), rng.random(len(codes))
+            unit_keys, row_keys = rng.random(len(unit_source)), rng.random(len(codes))[self._rank]
             allowed = self.units - 1 > len(seen)
+            if self.ordered:
+                unit_keys, row_keys = np.arange(len(unit_source), dtype=float), np.arange(len(codes), dtype=float)
+                allowed &= not len(seen)
             for _ in range(_REDRAWS):
                 control, recovered = self._draw(unit_keys, row_keys)
                 signature = np.bincount(codes, tokens * control) * np.bincount(codes, tokens * recovered)
@@ -132,3 +141,11 @@ class Splitter:
                 " between items, which may flatter the result."
             )
         return m, n, tuple(notes)
+
+    def drifts(self) -> bool:
+        """Whether neighbouring rows are clearly more alike than a source's others (von Neumann's ratio)."""
+        data = self.data
+        steps = np.diff(data.values, axis=0)[np.diff(data.codes) == 0]
+        scatter = np.sum(data.residuals**2, axis=0)
+        ratios = np.sum(steps**2, axis=0)[scatter > 0] / (2 * scatter[scatter > 0])
+        return bool(len(ratios) and 1 - ratios.mean() > max(0.2, 3 / np.sqrt(len(steps))))

@@ -17,6 +17,7 @@ from workbench.data import Measurements, Sample, duplicate_sources, shared_rows
 from workbench.errors import InputError, listing
 from workbench.models import Model, Result
 from workbench.models.base import Pairs
+from workbench.models.estimation import require_sources
 from workbench.validation.extent import outside
 from workbench.validation.folds import LEAST_SOURCES, Design, k_fold, usual_repeats
 from workbench.validation.leakage import distinct_sources, repeated_in, without
@@ -82,7 +83,7 @@ class System(Model):
 
     def _plan(self, sources: int) -> tuple[int, int]:
         """Folds and repeats. Small backgrounds need more of both, and can afford them."""
-        return (6, 3) if sources <= 300 else (5, 2) if sources <= 1500 else (5, 1)
+        return (8, 4) if sources <= 16 else (6, 3) if sources <= 300 else (5, 2) if sources <= 1500 else (5, 1)
 
     def _fit(self, background: Measurements) -> None:
         if self.transform or self.reference:
@@ -90,6 +91,7 @@ class System(Model):
         self._background, self._trial = background, None
         self._others: dict[frozenset[str], Self] = {}
         data, self.notes = distinct_sources(background)
+        require_sources(data)
         self._data = data = self._narrowed(data)
         splitter = Splitter(data, self.m, self.n)
         self.design: Design | None = None
@@ -133,7 +135,7 @@ class System(Model):
         """Held-out LRs of the whole procedure: each fold repeats every choice, calibration and bound without them."""
         self._ready_for([])
         if self._trial is None:
-            splitter = Splitter(self._data, self.m, self.n)
+            splitter = Splitter(distinct_sources(self._background)[0], self.m, self.n)
             design = k_fold(splitter, folds=5, repeats=usual_repeats(splitter), seed=self.seed)
             lrs = fold_scores(design, self, Counter(progress, len(design.folds)))
             self._trial = Trial.of(replace(self), design, lrs)

@@ -1,0 +1,58 @@
+import json
+import shlex
+
+import pytest
+
+from workbench import reporting, simulate, validate
+from workbench.cli.main import main
+
+
+@pytest.fixture
+def table(tmp_path):
+    simulate("glass", sources=30, replicates=4).to_frame().to_csv(path := tmp_path / "my glass.csv", index=False)
+    return str(path)
+
+
+def test_json_is_valid_and_equals_the_api(table, capsys):
+    assert main(["validate", table, "--model", "normal", "--model", "kernel", "-m", "1", "-n", "3", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+    best = validate(simulate("glass", sources=30, replicates=4), ["normal", "kernel"], m=1, n=3).table.iloc[0]
+    assert [printed[key] for key in ("cllr", "cllr_min", "eer")] == pytest.approx(
+        list(best[["cllr", "cllr_min", "eer"]])
+    )
+    assert (printed["model"], printed["m"], len(printed["models"])) == (best.name, 1, 2)
+
+
+def test_the_report_gets_a_command_that_repeats_the_run(table, tmp_path, capsys, monkeypatch):
+    def stand_in(board, files, command):
+        return command.encode()
+
+    monkeypatch.setattr(reporting, "validation_report", stand_in, raising=False)
+    report = tmp_path / "out.pdf"
+    main(
+        [
+            "validate",
+            table,
+            "--model",
+            "normal",
+            "--features",
+            "K,Sr",
+            "--ordered",
+            "--seed",
+            "3",
+            "--report",
+            str(report),
+        ]
+    )
+    first = capsys.readouterr().out
+    assert main(shlex.split(report.read_text())[1:]) == 0
+    assert capsys.readouterr().out == first
+
+
+@pytest.mark.parametrize(("words", "message"), [(["--model", "x"], "no model"), (["--report", "a.csv"], ".pdf")])
+def test_bad_input_is_one_message(table, capsys, words, message):
+    assert main(["validate", table, *words]) == 2
+    out, error = capsys.readouterr()
+    assert not out
+    assert message in error
+    assert error.count("\n") == 1

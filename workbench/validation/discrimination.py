@@ -1,0 +1,163 @@
+"""Ranking models by how well they tell one population from others, on sources that they have not seen."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from workbench.arrays import Floats
+from workbench.calibration import Bounded, Calibrator, as_calibrator
+from workbench.calibration.out_of_fold import Mask, deal
+from workbench.data import Measurements
+from workbench.errors import InputError, listing
+from workbench.models import MODELS, Model
+from workbench.models.discrimination import Discrimination
+from workbench.validation.leakage import distinct_sources, without
+from workbench.validation.performance import Performance, assess
+from workbench.validation.ranking import Models, Ranking, by_name, ranked, try_each
+from workbench.validation.resampling import costs_of, times_drawn
+from workbench.validation.sides import check_sizes, value_ranks
+from workbench.validation.trial import Counter, Progress
+
+_LEAST_SOURCES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class DiscriminationTrial:
+    """Each source's held-out log10 LR for one population. ``member`` marks the sources that are from it."""
+
+    model: Model
+    member: Mask
+    log10_lr: Floats
+    failed: Mask
+
+    @cached_property
+    def performance(self) -> Performance:
+        """Here "same source" means from the population, and "different source" from another."""
+        return assess(same_source=self.log10_lr[self.member], different_source=self.log10_lr[~self.member])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DiscriminationBoard(Ranking):
+    """Models ranked on the LR for ``population`` against the others. See ``Ranking`` for the ``table``."""
+
+    trials: dict[str, DiscriminationTrial]
+    backgrounds: dict[str, Measurements]
+    population: str
+    folds: int
+    calibration: Calibrator | None
+
+    @property
+    def performances(self) -> dict[str, Performance]:
+        return {name: trial.performance for name, trial in self.trials.items()}
+
+    @property
+    def description(self) -> str:
+        others = [name for name in self.backgrounds if name != self.population]
+        weights = ", weighted by their numbers of sources" if len(others) > 1 else ""
+        how = "raw" if self.calibration is None else f"calibrated ({self.calibration.title}) and bounded on those folds"
+        return (
+            f"The sources of each population were dealt into {self.folds} folds. Each source got an LR for"
+            f" '{self.population}' against {listing(others)}{weights}, from models of the other folds alone. The LRs"
+            f" are {how}."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each source: its ``population``, and a column of log10 LRs for each model."""
+        rows = [(name, str(source)) for name, data in self.backgrounds.items() for source in data.source_ids]
+        lrs = {f"log10_lr {name}": np.where(t.failed, np.nan, t.log10_lr) for name, t in self.trials.items()}
+        return pd.DataFrame(rows, columns=["population", "source"]).assign(**lrs)
+
+
+@dataclass(frozen=True)
+class _Plan:
+    population: str
+    n: int | None
+    folds: int
+    seed: int
+
+    def members(self, backgrounds: dict[str, Measurements]) -> Mask:
+        return np.concatenate([np.full(len(d.counts), name == self.population) for name, d in backgrounds.items()])
+
+    def _samples(self, data: Measurements) -> Measurements:
+        if self.n is None:
+            return data
+        keys = np.random.default_rng(self.seed).random(len(data))[value_ranks(data)]
+        return data.take(pd.Series(keys).groupby(data.codes).rank().to_numpy() <= self.n)
+
+    def scores(
+        self,
+        backgrounds: dict[str, Measurements],
+        model: Model,
+        calibrator: Calibrator | None,
+        step: Callable[[], object] = lambda: None,
+    ) -> Floats:
+        fold = {name: deal(len(data.counts), self.folds, self.seed) for name, data in backgrounds.items()}
+        weights = {name: float(len(data.counts)) for name, data in backgrounds.items()}
+        lrs = np.empty(len(every := np.concatenate(list(fold.values()))))
+        for number in np.unique(every):
+            held = {name: set(data.source_ids[fold[name] == number]) for name, data in backgrounds.items()}
+            training = {name: without(data, held[name]) for name, data in backgrounds.items()}
+            fitted = Discrimination(model).fit(training)
+            samples = (self._samples(data.of_sources(held[name])) for name, data in backgrounds.items() if held[name])
+            raw = np.concatenate([fitted.compare_all(each, weights)[self.population] for each in samples])
+            if calibrator is not None:
+                inner, member = self.scores(training, model, None), self.members(training)
+                known = ~np.isnan(inner)
+                bounded = Bounded(calibrator).fit(
+                    same_source=inner[known & member], different_source=inner[known & ~member]
+                )
+                raw[~np.isnan(raw)] = bounded.log10_lr(raw[~np.isnan(raw)])
+            lrs[every == number] = raw
+            step()
+        return lrs
+
+
+def validate_discrimination(
+    backgrounds: Mapping[str, Measurements],
+    models: Models | None = None,
+    *,
+    population: str | None = None,
+    n: int | None = None,
+    folds: int = 5,
+    calibration: str | Calibrator | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> DiscriminationBoard:
+    """Rank models by the held-out Cllr of their LR for ``population`` (the first, by default) against the others.
+
+    A questioned sample is ``n`` rows of a source, or all of them. The other parameters are those of ``validate``.
+    """
+    if not isinstance(backgrounds, Mapping) or len(backgrounds) < 2:
+        raise InputError("Discrimination needs two or more backgrounds, as {name: Measurements}.")
+    if (population := next(iter(backgrounds)) if population is None else population) not in backgrounds:
+        raise InputError(f"There is no population '{population}'. Choose one of {listing(backgrounds)}.")
+    if folds < 2:
+        raise InputError("Cross-validation needs at least 2 folds.")
+    check_sizes(None, n)
+    tables, notes = {}, []
+    for name, background in backgrounds.items():
+        data, twins = distinct_sources(background)
+        tables[name] = replace(data, name=f"the population '{name}'")
+        notes += twins
+        if n and (short := int(np.sum(data.counts < n))):
+            notes.append(f"{short:,} sources of '{name}' have fewer than {n} rows, and were used whole.")
+    if small := [name for name, data in tables.items() if len(data.counts) < _LEAST_SOURCES]:
+        raise InputError(
+            f"Each population needs {_LEAST_SOURCES} sources or more. Add to {listing(small)}, or omit it."
+        )
+    plan = _Plan(population, n, min(folds, max(len(data.counts) for data in tables.values())), seed)
+    calibrator, member = as_calibrator(calibration), plan.members(tables)
+
+    def run(model: Model, report: Progress) -> DiscriminationTrial:
+        lrs = plan.scores(tables, model, calibrator, Counter(report, plan.folds))
+        return DiscriminationTrial(model, member, np.where(np.isnan(lrs), 0.0, lrs), np.isnan(lrs))
+
+    usual = [name for name, entry in MODELS.items() if entry.discriminates and not entry.slow]
+    trials, unsuitable = try_each(by_name(usual if models is None else models), run, plan.folds, progress)
+    rng, costs = np.random.default_rng([seed, 3]), np.array([costs_of(t.log10_lr, member) for t in trials.values()])
+    draws = np.mean([costs[:, kind] @ times_drawn(kind.sum(), rng) / kind.sum() for kind in (member, ~member)], axis=0)
+    table = ranked(trials, draws)
+    return DiscriminationBoard(table, unsuitable, tuple(notes), trials, tables, population, plan.folds, calibrator)
