@@ -7,8 +7,12 @@ from . import ui as ui
 from . import validation as validation
 from . import voice as voice
 from .data import Measurements as Measurements
+from .data import Scores as Scores
 from .data import load_dataset as load_dataset
 from .data import read_measurements as read_measurements
+from .data import read_sample as read_sample
+from .data import read_scores as read_scores
+from .data import read_table as read_table
 from .data import simulate as simulate
 from .errors import InputError as InputError
 from .models import Result as Result

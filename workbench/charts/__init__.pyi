@@ -1,0 +1,12 @@
+from .marks import Area as Area
+from .marks import Axis as Axis
+from .marks import Boxes as Boxes
+from .marks import Label as Label
+from .marks import Line as Line
+from .marks import Points as Points
+from .performance import det as det
+from .performance import ece as ece
+from .performance import pav as pav
+from .performance import tippett as tippett
+from .plot import Plot as Plot
+from .terms import waterfall as waterfall

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: run lab test lint
+
+run: $(VENV)/.app
+	$(BIN)/lr-workbench $(ARGS)
+
+lab: $(VENV)/.app
+	$(BIN)/lr-workbench lab $(ARGS)
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(VENV)/.app: pyproject.toml binder/requirements.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint binder/requirements.txt --editable .
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.app tests/requirements.txt
+	$(BIN)/pip install --quiet --constraint binder/requirements.txt --requirement tests/requirements.txt
+	touch $@

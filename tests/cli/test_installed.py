@@ -1,0 +1,97 @@
+"""The workbench away from its checkout: from a wheel or a git URL, in JupyterLab, and on a hub."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+import driving
+import nbformat
+import pytest
+
+ROOT = Path(__file__).parents[2]
+SHIPPED = ["workbench", "dashboards", "notebooks", "pyproject.toml", "README.md", "LICENSE"]
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def install(requirement, folder):
+    """A new environment that holds the workbench itself, and borrows its libraries from this one."""
+    venv.create(folder)
+    python = folder / "bin" / "python"
+    run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", requirement)
+    packages = run(python, "-c", "import site; print(site.getsitepackages()[0])").strip()
+    Path(packages, "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    assert str(folder) in run(python, "-c", "import workbench; print(workbench.__file__)", cwd=folder)
+    data = [folder / "share" / "jupyter", Path(sys.prefix) / "share" / "jupyter"]
+    return folder / "bin", {"JUPYTER_PATH": os.pathsep.join(map(str, data))}
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("source")
+    for name in SHIPPED:
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    shutil.copy(ROOT / ".gitignore", folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def from_wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "build", "--outdir", folder, source)
+    return install(next(folder.glob("*.whl")), folder / "environment")
+
+
+def test_installed_from_git(source, tmp_path, visitor):
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    for words in ["init"], ["add", "."], [*author, "commit", "-m", "Test"]:
+        run("git", *words, cwd=source)
+    scripts, env = install(f"git+{source.as_uri()}", tmp_path / "environment")
+    with driving.serving(command=[scripts / "lr-workbench"], env=env, cwd=tmp_path) as server:
+        visitor.open(server.url("explorer"))
+        assert visitor.page.get_by_role("navigation").is_visible()
+        assert "observed" in visitor.lines("ece")
+
+
+def test_lab_copies_the_course_keeps_work_and_runs_the_explorer(from_wheel, tmp_path, visitor):
+    scripts, env = from_wheel
+    first = sorted((ROOT / "notebooks").glob("*.ipynb"))[0].name
+    (course := tmp_path / "course").mkdir()
+    notebook = nbformat.read(ROOT / "dashboards" / "explorer.ipynb", 4)
+    nbformat.write(notebook, course / first)  # stands for a student's own work
+    work = (course / first).read_bytes()
+    env |= {"JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
+    with driving.serving("lab", course, command=[scripts / "lr-workbench"], env=env, cwd=tmp_path) as server:
+        assert len(list(course.glob("*.ipynb"))) == 12
+        assert (course / first).read_bytes() == work
+        visitor.page.goto(f"{server.base}lab/tree/{first}?token={server.token}")
+        visitor.page.get_by_text("| Idle").wait_for()
+        visitor.page.locator(".jp-CodeCell .cm-content").first.press("Control+Enter")
+        curve = visitor.ready().lines("ece")["observed"]
+        visitor.nudge("σ, spread")
+        assert visitor.lines("ece")["observed"][30] > curve[30]
+        visitor.page.goto("about:blank")
+
+
+def test_binder_recipe_under_a_prefix(from_wheel, tmp_path, visitor):
+    scripts, env = from_wheel
+    for name in "dashboards", "notebooks":
+        shutil.copytree(ROOT / name, tmp_path / name)
+    (config := tmp_path / "config").mkdir()
+    shutil.copy(ROOT / "binder" / "jupyter_server_config.json", config)
+    env |= {"JUPYTER_CONFIG_DIR": str(config), "BINDER_REPO_URL": "a repository"}
+    options = ["--ServerApp.base_url=/user/ann/", "--allow-root", "--ServerApp.jpserver_extensions=voila=True"]
+    with driving.serving(*options, command=[scripts / "python", "-m", "jupyter_server"], env=env, cwd=tmp_path) as hub:
+        visitor.open(f"{hub.origin}/user/ann/?token={hub.token}", board=False)
+        visitor.page.get_by_role("navigation").get_by_role("link", name="Explorer").click()
+        assert "observed" in visitor.ready().lines("ece")
+        assert "/user/ann/voila/render/dashboards/explorer.ipynb" in visitor.page.url
+        assert visitor.page.locator(".wb-header").evaluate("(e) => getComputedStyle(e).display") == "flex"
+        visitor.choose("Population", "Your own file…")
+        assert visitor.page.get_by_text("Uploads are off").is_visible()

@@ -1,0 +1,87 @@
+"""The server: private by default, bounded, and tidy. Everything here talks to loopback only."""
+
+import http.client
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+
+import driving
+import nbformat
+import psutil
+import pytest
+
+
+def get(url, **headers):
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.hostname, parts.port, timeout=60)
+    connection.request("GET", f"{parts.path}?{parts.query}", headers=headers)
+    response = connection.getresponse()
+    return response.status, response.read().decode(), response.headers
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_listens_on_loopback_and_wants_the_token(server):
+    listening = [c.laddr.ip for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"]
+    assert listening == ["127.0.0.1"]
+    status, _, headers = get(server.url("explorer").split("?")[0])
+    assert (status, urlsplit(headers["Location"]).path) == (302, "/login")
+    assert get(server.url("explorer"), Host="elsewhere.example")[0] == 403
+    assert get(f"{server.base}voila/files/dashboards/explorer.ipynb?token={server.token}")[0] == 403
+
+
+def test_the_cap_is_polite_and_closing_a_tab_makes_room(browser):
+    with driving.serving("--max-pages=1") as server:
+        first = driving.Visitor(browser).open(server.url("explorer"))
+        assert len(server.kernels()) == 1
+        status, body, _ = get(server.url("explorer"))
+        assert status == 503
+        assert "the workbench is full" in body
+        first.page.close(run_before_unload=True)
+        eventually(lambda: not server.kernels())
+        second = driving.Visitor(browser).open(server.url("explorer"))
+        kernels = server.kernels()
+    second.page.get_by_text("connection to the workbench is lost").wait_for()
+    assert second.card("headline").count() == 0
+    assert not psutil.wait_procs(kernels, timeout=20)[1]
+
+
+def test_a_room_has_no_uploads_unless_its_operator_allows_them(visitor):
+    with driving.serving("--host", "127.0.0.1") as server:
+        assert get(server.url("explorer").split("?")[0])[0] == 302
+        visitor.open(server.url("explorer")).choose("Population", "Your own file…")
+        assert visitor.page.get_by_text("Uploads are off").is_visible()
+        assert visitor.page.locator("input[type=file]").count() == 0
+
+
+def test_visitors_to_a_room_are_told_where_files_go_and_see_only_their_own(browser, visitor, reference):
+    with driving.serving("--host", "127.0.0.1", "--allow-uploads") as server:
+        visitor.open(server.url("explorer")).choose("Population", "Your own file…")
+        assert visitor.page.get_by_text("Files go to the server at 127.0.0.1").is_visible()
+        visitor.upload("Population file", reference / "two-level-background.csv")
+        assert visitor.card("headline").is_visible()
+        other = driving.Visitor(browser).open(server.url("explorer"))
+        other.choose("Population", "Your own file…")
+        assert other.card("headline").count() == 0
+        assert "two-level-background" not in other.page.content()
+
+
+def test_a_lecturers_own_page_is_served(visitor, tmp_path):
+    cell = "from workbench.ui import Explorer\nExplorer(show=['headline', 'waterfall'], sliders=['gap'])"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)]), tmp_path / "mine.ipynb")
+    with driving.serving("--page", tmp_path / "mine.ipynb") as server:
+        visitor.open(server.url("mine"))
+        assert visitor.page.locator(".wb-card").count() == 2
+
+
+@pytest.mark.parametrize("words", [["--port=0"], ["--page=absent.ipynb"], ["--max-pages=0"]])
+def test_bad_options_get_one_message(words):
+    done = subprocess.run([sys.executable, "-m", "workbench", *words], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert words[0].split("=")[0] in done.stderr

@@ -1,0 +1,159 @@
+"""ECE, Tippett, DET and PAV plots, of one system or of several overlaid."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import cycle
+
+import numpy as np
+from scipy.special import ndtri
+
+from workbench.charts import theme
+from workbench.charts.guides import callouts, horizontal, lr_axis, percent_axis, span, vertical
+from workbench.charts.marks import Area, Axis, Label, Line, Mark, Points
+from workbench.charts.plot import Plot
+from workbench.validation import PRIORS, Performance
+
+Systems = Performance | Mapping[str, Performance]
+
+_WIDEST = 12  # a few absurd LRs must not squeeze all the others into one line
+_RATES = (0.0001, 0.001, 0.01, 0.05, 0.2, 0.5)
+
+
+def _each(systems: Systems) -> Iterator[tuple[str, Performance, str, Sequence[int]]]:
+    named = {"observed": systems} if isinstance(systems, Performance) else systems
+    for (name, performance), (color, dash) in zip(named.items(), cycle(theme.SERIES)):
+        yield name, performance, color, dash
+
+
+def _key(systems: Systems, x: tuple[float, float], y: tuple[float, float], left: float = 0.55) -> list[Mark]:
+    """Name overlaid systems beside a sample of each line, down from the top of the plot."""
+    if isinstance(systems, Performance):
+        return []
+    marks: list[Mark] = []
+    start, end = np.interp([left, left + 0.08], [0, 1], x)
+    for place, (name, _, color, dash) in enumerate(_each(systems)):
+        height = np.interp(0.94 - 0.075 * place, [0, 1], y)
+        marks += [Line([start, end], height, color=color, dash=dash), Label(end, height, text=name, color=color, dx=5)]
+    return marks
+
+
+def _lr_range(systems: Systems) -> tuple[float, float]:
+    ends = [lrs[[0, -1]] for _, p, _, _ in _each(systems) for lrs in (p.same_source, p.different_source)]
+    return span(np.clip(ends, -_WIDEST, _WIDEST), [-1, 1])
+
+
+def _infinite(systems: Systems) -> str:
+    count = sum(p.infinite.same_count + p.infinite.different_count for _, p, _, _ in _each(systems))
+    return f" {count:,} LRs are 0 or infinite: triangles at the edges mark them." if count else ""
+
+
+def ece(
+    systems: Systems, *, similarity_only: Performance | None = None, top: float | None = None, caption: str = ""
+) -> Plot:
+    """Empirical cross-entropy against the prior odds. ``top`` fixes the vertical axis."""
+    single = isinstance(systems, Performance)
+    lines: list[Line] = []
+    for name, performance, color, dash in _each(systems):
+        curves = performance.ece_curves(calibrated=single)
+        lines.append(Line(PRIORS, curves["observed"], name=name, color=color, dash=dash, width=3 if single else 2.2))
+    shading: list[Mark] = []
+    if similarity_only is not None:
+        alone = similarity_only.ece_curves(calibrated=False)["observed"]
+        shading = [Area(PRIORS, curves["observed"], y2=alone, color=theme.RARITY, opacity=0.3)]
+        lines.append(Line(PRIORS, alone, name="similarity only", color=theme.SIMILARITY, dash=theme.DASH_DOT))
+    if single:
+        lines.append(Line(PRIORS, curves["calibrated"], name="calibrated", dash=theme.DASHED, width=1.5))
+    if top is None:
+        highest = max(float(np.max(np.asarray(line.y))) for line in lines)
+        top = 1.08 if 0.3 < highest <= 1 else float(np.clip(1.6 * highest, 0.005, 2))
+    lines.append(Line(PRIORS, curves["neutral"], name="neutral", color=theme.MUTED, dash=theme.DOTTED, width=1.8))
+    x = lr_axis(-3, 3, "Prior odds of one source", ticks=3)
+    if single:
+        names = callouts(lines, at=0.3, x=0.8, top=0.94 * top, gap=0.085 * top)
+    else:
+        names = _key(systems, x.domain, (0, top)) + callouts(lines[-1:], at=-1, x=-1.4, top=0.94 * top, gap=0)
+    infinite = any(np.isinf(p.cllr) for _, p, _, _ in _each(systems))
+    return Plot(
+        "Empirical cross-entropy (ECE): lower is better",
+        x,
+        Axis("Uncertainty left (bits)", (0, top)),
+        [*shading, *lines, *names],
+        caption
+        or "Neutral always reports an LR of 1. The height at even odds is Cllr."
+        + (" Calibrated is the best that rescaling these LRs could do." if single else "")
+        + (" An infinite cost lies off the top." if infinite else ""),
+    )
+
+
+def tippett(systems: Systems, *, domain: tuple[float, float] | None = None, case_log10_lr: float | None = None) -> Plot:
+    """The share of known comparisons of each kind whose LR is at least as large as each value."""
+    low, high = domain or _lr_range(systems)
+    grid = np.linspace(low, high, 241)
+    single = isinstance(systems, Performance)
+    marks: list[Mark] = [vertical(0)]
+    for name, performance, color, dash in _each(systems):
+        shares = performance.tippett_curves(grid)
+        for kind, own, pattern in ("same", theme.SAME, theme.SOLID), ("different", theme.DIFFERENT, theme.DASHED):
+            line_color, line_dash = (own, pattern) if single else (color, dash)
+            y, lrs = shares[f"{kind}_source"], getattr(performance, f"{kind}_source")
+            label = f"{kind} source" if single else f"{name}, {kind} source"
+            marks.append(Line(grid, y, name=label, color=line_color, dash=line_dash, width=2.5 if single else 2))
+            for end, shape in (0, "triangle-left"), (-1, "triangle-right"):
+                if np.isinf(lrs[end]):
+                    marks.append(Points(lrs[end], y[end], color=line_color, shape=shape, size=110))
+    marks += [
+        Label(high, 0.9, text="same\nsource", color=theme.SAME, align="right"),
+        Label(low, 0.3, text="different\nsources", color=theme.DIFFERENT, dx=6),
+        *_key(systems, (low, high), (0, 0.88), left=0.02),
+    ]
+    if case_log10_lr is not None:
+        at = float(np.clip(case_log10_lr, low, high))
+        side = -1 if at > (low + high) / 2 else 1
+        marks.append(vertical(at, theme.INK, theme.DOTTED, 2))
+        marks.append(Label(at, 0.55, text="this case", dx=5 * side, align="left" if side > 0 else "right"))
+    return Plot(
+        "Tippett plot",
+        lr_axis(low, high, ticks=5),
+        percent_axis("Share with at least this LR"),
+        marks,
+        "The further apart the two curves, the better. LRs on the wrong side of 1 mislead." + _infinite(systems),
+    )
+
+
+def det(systems: Systems) -> Plot:
+    """The two error rates against each other as the threshold moves, on normal-deviate axes."""
+    domain = (float(ndtri(0.00005)), float(ndtri(0.6)))
+    ticks = {float(ndtri(rate)): f"{100 * rate:g}%" for rate in _RATES}
+    marks: list[Mark] = [Line(domain, domain, color=theme.MUTED, dash=theme.DOTTED, width=1)]
+    for name, performance, color, dash in _each(systems):
+        curves = performance.det_curves()
+        x, y = (np.maximum(curves[f"false_{kind}_probit"], domain[0]) for kind in ("positive", "negative"))
+        equal = ndtri(performance.eer)
+        marks += [Line(x, y, name=name, color=color, dash=dash, width=2.2), Points(equal, equal, color=color)]
+    return Plot(
+        "Detection error trade-off (DET)",
+        Axis("Different-source pairs above the threshold", domain, ticks),
+        Axis("Same-source pairs below it", domain, ticks),
+        [*marks, *_key(systems, domain, domain)],
+        "Nearer the lower left is better. A dot marks the equal error rate. Rates of zero lie along the edges.",
+    )
+
+
+def pav(systems: Systems) -> Plot:
+    """Each LR against what it would be after the best monotone recalibration."""
+    curves = [(performance.pav_curves(), name, color, dash) for name, performance, color, dash in _each(systems)]
+    overlap = [np.clip(c["log10_lr"][np.isfinite(c["calibrated"])], -_WIDEST, _WIDEST) for c, *_ in curves]
+    domain = span(*overlap, *(c["calibrated"] for c, *_ in curves), [-1, 1], margin=0.12)
+    marks: list[Mark] = [Line(domain, domain, color=theme.MUTED, dash=theme.DOTTED, width=1.5), horizontal(0)]
+    for c, name, color, dash in curves:
+        x, y = c["log10_lr"], c["calibrated"]
+        marks.append(Line(x, np.where(np.isfinite(y), y, np.nan), name=name, color=color, dash=dash, width=2.2))
+        for end, shape in (-np.inf, "triangle-down"), (np.inf, "triangle-up"):
+            marks.append(Points(x[y == end], end, color=color, shape=shape))
+    return Plot(
+        "Calibration (PAV)",
+        lr_axis(*domain, "Reported LR", ticks=5),
+        lr_axis(*domain, "LR after recalibration"),
+        [*marks, *_key(systems, domain, domain, left=0.02)],
+        "Well-calibrated LRs follow the dotted diagonal. Triangles mark ranges where pairs of one kind only were seen."
+        + _infinite(systems),
+    )

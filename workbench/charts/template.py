@@ -1,0 +1,86 @@
+"""The one Altair chart that draws every plot: a layer for each kind of mark, with axes set by parameters.
+
+Users' text reaches it only as data and parameter values, never inside an expression. Because it never changes, a page
+compiles it once and a slider only swaps its data.
+"""
+
+from functools import cache
+from typing import Any
+
+import altair as alt
+
+from workbench.charts import theme
+
+
+def _position(channel: Any, name: str) -> Any:
+    axis = alt.Axis(
+        values=alt.ExprRef(f"{name}Ticks"),
+        labelExpr=f"{name}Labels ? {name}Labels[indexof({name}Ticks, datum.value)] : datum.label",
+        tickCount=alt.ExprRef(f"{name}Ticks ? 1000 : max(2, {'width / 70' if name == 'x' else 'height / 55'})"),
+        labelOverlap="greedy" if name == "x" else False,
+    )
+    return channel(f"{name}:Q", scale=alt.Scale(domain=alt.ExprRef(f"{name}Domain"), nice=False, zero=False), axis=axis)
+
+
+def template(font: str = theme.SCREEN_FONT) -> alt.LayerChart:
+    def layer(name: str, *columns: str) -> alt.Chart:
+        chart = alt.Chart(alt.NamedData(name=name)).transform_flatten(["x", "y", *columns])
+        return chart.encode(
+            _position(alt.X, "x"),
+            _position(alt.Y, "y"),
+            alt.Color("color:N", scale=None),
+            alt.Opacity("opacity:Q", scale=None),
+        )
+
+    def own(field: str) -> alt.ExprRef:
+        return alt.ExprRef(f"datum.{field}")
+
+    size = alt.ExprRef("fontSize")
+    layers = [
+        layer("areas", "y2").mark_area(clip=True, order=False, orient="vertical").encode(y2="y2:Q", detail="id:N"),
+        layer("boxes", "x2", "y2").mark_rect(clip=True).encode(x2="x2:Q", y2="y2:Q"),
+        layer("lines")
+        .mark_line(clip=True, order=False, strokeJoin="round", strokeDash=own("dash"), strokeWidth=own("width"))
+        .encode(detail="id:N"),
+        layer("points", "keys").mark_point(
+            filled=True,
+            shape=own("shape"),
+            size=own("size"),
+            tooltip=own("keys"),
+            cursor=alt.ExprRef("datum.keys ? 'pointer' : null"),
+        ),
+        layer("labels")
+        .mark_text(align=own("align"), dx=own("dx"), dy=own("dy"), fontSize=size, fontWeight=600, lineBreak="\n")
+        .encode(text="text:N"),
+    ]
+    parts = {"Domain": [0, 1], "Ticks": None, "Labels": None, "Title": ""}
+    defaults = {f"{axis}{part}": value for axis in "xy" for part, value in parts.items()} | {"fontSize": 13}
+    return (
+        alt.layer(*layers)
+        .add_params(*(alt.param(name=name, value=value) for name, value in defaults.items()))
+        .configure(font=font, background="white")
+        .configure_view(stroke=None)
+        .configure_axis(
+            gridColor=theme.GRID,
+            domainColor=theme.MUTED,
+            tickColor=theme.MUTED,
+            labelColor=theme.MUTED,
+            labelFontSize=alt.ExprRef("fontSize - 1"),
+            labelLimit=260,
+            labelSeparation=6,
+            titleColor=theme.INK,
+            titleFontSize=size,
+            titleFontWeight=400,
+        )
+    )
+
+
+@cache
+def specification(font: str = theme.SCREEN_FONT) -> dict[str, Any]:
+    """The template as Vega-Lite, without data. Treat it as read-only."""
+    with alt.theme.enable("none"):
+        spec = template(font).to_dict(validate=False)
+    for layer in spec["layer"]:
+        for name in "xy":
+            layer["encoding"][name]["axis"]["title"] = {"expr": f"{name}Title"}
+    return spec

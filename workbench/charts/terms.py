@@ -1,0 +1,57 @@
+"""From baseline through similarity and rarity to the LR."""
+
+import numpy as np
+
+from workbench.charts import theme
+from workbench.charts.guides import lr_axis, rows_axis, span, superscript, vertical
+from workbench.charts.marks import Boxes, Label, Line, Mark
+from workbench.charts.plot import Plot
+from workbench.models import Result
+
+
+def factor(log10: float) -> str:
+    """A ratio to three figures, however large or small."""
+    if abs(log10) < 6:
+        return np.format_float_positional(10.0**log10, precision=3, unique=False, fractional=False, trim="-")
+    exponent = int(np.floor(log10 + 2e-4))  # so that 9.999 carries
+    return f"{10 ** (log10 - exponent):.2f}·10{superscript(exponent)}"
+
+
+def fraction(log10: float) -> str:
+    """``factor``, with a ratio below 1 written as 1/…"""
+    return factor(log10) if log10 > -2e-3 else f"1/{factor(-log10)}" if log10 > -6 else factor(log10)
+
+
+def waterfall(result: Result, *, domain: tuple[float, float] | None = None, caption: str = "") -> Plot:
+    """Each term as the factor by which it multiplies or divides the LR."""
+    steps = [
+        ("baseline", result.baseline, theme.BASELINE),
+        ("similarity", result.similarity, theme.SIMILARITY),
+        ("rarity", result.rarity, theme.RARITY),
+        *([("bound", result.bound, theme.BOUND)] if result.bound else []),
+    ]
+    ends = np.cumsum([0] + [size for _, size, _ in steps])
+    bars = [(name, ends[row], ends[row + 1], color) for row, (name, _, color) in enumerate(steps)]
+    bars.append(("LR", 0, result.log10_lr, theme.INK))
+    low, high = domain or span(ends, [-1, 1], margin=0.22)
+    marks: list[Mark] = [vertical(0)]
+    for row, (name, start, end, color) in enumerate(bars):
+        size = end - start
+        words = ("× " if size >= 0 else "÷ ") + factor(abs(size)) if 0 < row < len(steps) else fraction(size)
+        left, right = np.clip(sorted((start, end)), low, high)
+        room = (high - low) / 6
+        x, align, dx = (right, "left", 6) if high - right > room else (left, "right", -6)
+        inside = high - right <= room and left - low <= room
+        marks += [
+            Boxes(start, row - 0.33, x2=end, y2=row + 0.33, name=name, color=color),
+            Line(end, [row - 0.33, row + (1.33 if row < len(steps) else 0.33)], color=color, width=1),
+            Label(
+                x,
+                row,
+                text=words,
+                color="white" if inside else color,
+                align="left" if inside else align,
+                dx=6 if inside else dx,
+            ),
+        ]
+    return Plot("From baseline to the LR", lr_axis(low, high), rows_axis([bar[0] for bar in bars]), marks, caption)

@@ -1,0 +1,30 @@
+"""One colour means one thing everywhere. Each is dark enough for text on white, and never the only cue."""
+
+INK = "#1b2430"
+MUTED = "#5b6675"
+GRID = "#e9ecf1"
+
+CONTROL = "#0072b2"
+RECOVERED = "#c2410c"
+POPULATION = "#5b6675"
+BASELINE = "#5b6675"
+SIMILARITY = "#00795b"
+RARITY = "#a23e8c"
+BOUND = "#7a4a21"
+SAME = "#332288"
+DIFFERENT = "#946200"
+
+SOLID, DASHED, DOTTED, DASH_DOT = (1, 0), (7, 4), (2, 3), (9, 3, 2, 3)
+
+# For things with no fixed meaning, such as the models on a leaderboard.
+SERIES = (
+    (INK, SOLID),
+    ("#0b7285", DASHED),
+    ("#b42351", DASH_DOT),
+    ("#5c7c0f", SOLID),
+    ("#6741d9", DASHED),
+    ("#7a4a21", DASH_DOT),
+)
+
+SCREEN_FONT = '"Segoe UI", -apple-system, "Noto Sans", "Liberation Sans", Arial, sans-serif'
+PRINT_FONT = "Liberation Sans"  # ships inside vl-convert, so a saved chart is the same on every machine

@@ -1,0 +1,74 @@
+"""Start kernels by forking a process that has already imported everything.
+
+A page then opens without seconds of imports, and thirty kernels share one copy of the libraries. Forking is dependable
+on Linux only; elsewhere kernels start in the usual way.
+"""
+
+import asyncio
+import multiprocessing
+import os
+import threading
+from typing import Any
+
+from jupyter_client.provisioning import LocalProvisioner
+
+NAME = "lr-workbench-fork"  # registered in pyproject.toml
+
+
+def prepare() -> None:
+    """Start the fork server, and wait until it has done its imports."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["workbench.cli.preload"])
+    probe = context.Process(target=_build_runtime)
+    probe.start()
+    probe.join()
+
+
+def _build_runtime() -> None:
+    from workbench.ui.runtime import runtime
+
+    runtime()  # in a child, because building it starts threads, which a fork server must not have
+
+
+def _run_kernel(arguments: list[str], environment: dict[str, str], folder: str | None) -> None:
+    from ipykernel.kernelapp import IPKernelApp
+
+    def leave_with_server() -> None:
+        if server := multiprocessing.parent_process():
+            server.join()
+            os._exit(0)
+
+    os.setsid()
+    os.environ.update(environment)
+    os.chdir(folder or ".")
+    threading.Thread(target=leave_with_server, daemon=True).start()
+    IPKernelApp.launch_instance(
+        [*arguments, f"--IPKernelApp.parent_handle={os.getppid()}", "--HistoryManager.enabled=False"]
+    )
+
+
+class _Kernel:
+    """The part of ``subprocess.Popen`` that a provisioner uses."""
+
+    stdin = stdout = stderr = None
+
+    def __init__(self, process: Any) -> None:
+        self._process, self.pid = process, process.pid
+
+    def poll(self) -> int | None:
+        return self._process.exitcode
+
+    wait = poll  # only called once the process has ended
+
+    def send_signal(self, number: int) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+
+class ForkProvisioner(LocalProvisioner):
+    async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
+        arguments = (cmd[cmd.index("-f") :], options.get("env", {}), options.get("cwd"))
+        process = multiprocessing.get_context("forkserver").Process(target=_run_kernel, args=arguments)
+        await asyncio.to_thread(process.start)
+        self.process, self.pid = _Kernel(process), process.pid  # type: ignore[assignment]
+        return self.connection_info

@@ -1,0 +1,38 @@
+"""``lr-workbench lab``: a student's own copy of the course, in JupyterLab."""
+
+import argparse
+from pathlib import Path
+
+from workbench.cli.content import copy_notebooks
+from workbench.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folder", nargs="?", type=Path, default=Path("lr-course"), metavar="FOLDER", help="default: %(default)s")
+    add("--port", type=int, default=8888, metavar="N", help="the first port to try (default: %(default)s)")
+    add("--no-browser", action="store_true", help="only print the address")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    try:
+        new = copy_notebooks("notebooks", arguments.folder)
+    except OSError as error:
+        raise InputError(f"Cannot copy the course to '{arguments.folder}': {error.strerror}.") from None
+    print(f"Copied {len(new)} lessons to '{arguments.folder}'. Any already there are untouched.", flush=True)
+
+    from jupyterlab.labapp import LabApp
+
+    LabApp.launch_instance(
+        [
+            f"--ServerApp.root_dir={arguments.folder.resolve()}",
+            f"--ServerApp.port={arguments.port}",
+            "--ServerApp.allow_root=True",
+            "--ZMQChannelsWebsocketConnection.limit_rate=False",
+            # JupyterLab would otherwise ask other hosts for news, updates and extensions.
+            "--LabApp.news_url=None",
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            "--LabApp.extension_manager=readonly",
+            *(["--no-browser"] if arguments.no_browser else []),
+        ]
+    )

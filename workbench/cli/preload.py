@@ -1,0 +1,17 @@
+"""Imported by the fork server, so that every kernel starts with this work done. It must start no thread."""
+
+import gc
+import pkgutil
+from contextlib import suppress
+from importlib import import_module
+
+import workbench
+
+for module in pkgutil.walk_packages(workbench.__path__, "workbench."):
+    if not module.name.startswith(("workbench.cli", "workbench.__main__")):
+        with suppress(Exception):  # one page's missing library must not stop the others; that page will report it
+            import_module(module.name)
+for name in ("ipykernel.kernelapp", "ipykernel.debugger", "scipy.stats"):
+    import_module(name)
+
+gc.freeze()  # or the collector would touch, and so copy, the memory that kernels share

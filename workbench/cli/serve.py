@@ -1,0 +1,59 @@
+"""``lr-workbench``: serve the dashboards."""
+
+import argparse
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from workbench.cli.content import JUPYTER_DATA, copy_notebooks
+from workbench.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--port", type=int, default=8866, metavar="N", help="the first port to try (default: %(default)s)")
+    add("--no-browser", action="store_true", help="only print the address")
+    add(
+        "--host",
+        nargs="?",
+        const="0.0.0.0",
+        metavar="ADDRESS",
+        help="serve a room, on every network address or on the given one; the token is still required",
+    )
+    add("--allow-uploads", action="store_true", help="with --host, let visitors send their files to this machine")
+    add("--max-pages", type=int, default=60, metavar="N", help="how many pages may be open (default: %(default)s)")
+    add("--page", type=Path, action="append", default=[], metavar="FILE.ipynb", help="also serve your own dashboard")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if not 0 < arguments.port < 65536:
+        raise InputError("--port takes a number from 1 to 65535.")
+    if arguments.max_pages < 1:
+        raise InputError("--max-pages must be at least 1.")
+    if arguments.host:
+        os.environ["LR_WORKBENCH_UPLOADS"] = "on" if arguments.allow_uploads else "off"
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [str(JUPYTER_DATA), os.environ.get("JUPYTER_PATH")]))
+    for library in ("OPENBLAS", "OMP", "MKL"):  # a page's matrices are small, and a room shares the cores
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
+    # Serving a copy shows visitors our pages and nothing that lies near them.
+    with tempfile.TemporaryDirectory(prefix="lr-workbench-") as folder:
+        root = Path(folder)
+        for kind in ("dashboards", "notebooks"):
+            copy_notebooks(kind, root / kind)
+        for page in arguments.page:
+            if page.suffix != ".ipynb" or not page.is_file():
+                raise InputError(f"--page takes a notebook, and '{page}' is not one.")
+            shutil.copyfile(page, root / "dashboards" / page.name)
+
+        from workbench.cli.server import serve
+
+        serve(
+            root,
+            host=arguments.host,
+            port=arguments.port,
+            max_pages=arguments.max_pages,
+            browser=not arguments.no_browser,
+            own_pages=[page.name for page in arguments.page],
+        )

@@ -1,0 +1,122 @@
+"""ipywidgets controls, made the same way on every page. Label one with its symbol, then its meaning."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import ipywidgets as widgets
+import traitlets
+from markupsafe import escape
+
+
+class _Slider(widgets.FloatSlider):
+    """The page shows the nearest step, so the kernel must hold that value too."""
+
+    @traitlets.validate("value")
+    def _validate_value(self, proposal: Any) -> float:
+        return _nearest_step(self, proposal["value"])
+
+
+class _LogSlider(widgets.FloatLogSlider):
+    @traitlets.validate("value")
+    def _validate_value(self, proposal: Any) -> float:
+        return 10 ** _nearest_step(self, math.log10(max(proposal["value"], 1e-300)))
+
+
+def _nearest_step(control: Any, position: float) -> float:
+    steps = round((min(max(position, control.min), control.max) - control.min) / control.step)
+    return round(control.min + steps * control.step, 9 - math.floor(math.log10(control.step)))
+
+
+def slider(label: str, value: float, low: float, high: float, step: float, digits: str = ".2f") -> Any:
+    control = _Slider(min=low, max=high, step=step, description=label, readout_format=digits)
+    control.value = value
+    return control
+
+
+def log_slider(label: str, value: float, low: float, high: float) -> Any:
+    """A slider for a spread or a ratio, with 40 steps to each factor of ten."""
+    control = _LogSlider(min=math.log10(low), max=math.log10(high), step=0.025, description=label)
+    control.value, control.readout_format = value, ",.3r"
+    return control
+
+
+def count_slider(label: str, value: int, low: int, high: int) -> Any:
+    return widgets.IntSlider(value, min=low, max=high, description=label)
+
+
+def set_range(control: Any, low: float, high: float, value: float, **more: Any) -> None:
+    """Give a slider a new range and value at once."""
+    if isinstance(control, widgets.FloatLogSlider):
+        low, high = math.log10(low), math.log10(high)
+    with control.hold_sync():
+        control.min, control.max = min(low, control.min), max(high, control.max)  # a range may never be empty
+        control.min, control.max = low, high
+        for name, setting in more.items():
+            setattr(control, name, setting)
+        control.value = value
+
+
+def mark_middle(control: Any, marked: bool) -> None:
+    """Put a tick half way along a slider's track, or take it away."""
+    (control.add_class if marked else control.remove_class)("wb-marked")
+
+
+def _labelled(options: Mapping[Any, str] | Iterable[str]) -> list[tuple[str, Any]]:
+    return (
+        [(label, key) for key, label in options.items()] if isinstance(options, Mapping) else [(o, o) for o in options]
+    )
+
+
+def choice(label: str, options: Mapping[Any, str] | Iterable[str] = (), value: Any = None) -> Any:
+    """A drop-down list. A mapping gives each value its label."""
+    control = widgets.Dropdown(description=label)
+    set_options(control, options, value)
+    return control
+
+
+def set_options(control: Any, options: Mapping[Any, str] | Iterable[str], value: Any = None) -> None:
+    """Give a drop-down list new options, and choose ``value`` if it is among them, or else the first."""
+    control.options = pairs = _labelled(options)
+    keys = [key for _, key in pairs]
+    if keys:
+        control.index = keys.index(value) if value in keys else 0
+
+
+def switch(label: str, value: bool = False) -> Any:
+    return widgets.Checkbox(value, description=label, indent=False)
+
+
+def text(label: str, value: str = "", lines: int = 1) -> Any:
+    if lines == 1:
+        return widgets.Text(value, description=label, continuous_update=False)
+    return widgets.Textarea(value, description=label, rows=lines, continuous_update=False)
+
+
+def button(label: str, action: Callable[[], object], primary: bool = False) -> Any:
+    control = widgets.Button(description=label, button_style="primary" if primary else "")
+    control.on_click(lambda _: action())
+    return control
+
+
+def note(words: str = "") -> Any:
+    """A line of small print. Change it with ``write``."""
+    return widgets.HTML(str(escape(words))).add_class("wb-note")
+
+
+def write(control: Any, words: str) -> None:
+    control.value = str(escape(words))
+
+
+def group(title: str, *controls: Any) -> Any:
+    heading = [note(title).add_class("wb-heading")] if title else []
+    return widgets.Box([*heading, *controls]).add_class("wb-group")
+
+
+def row(*controls: Any) -> Any:
+    return widgets.Box(controls).add_class("wb-row")
+
+
+def reveal(shown: object, *controls: Any) -> None:
+    for control in controls:
+        control.layout.display = None if shown else "none"

@@ -1,0 +1,1 @@
+"""The Explorer: one feature, live sliders, the LR and its ECE curves."""

@@ -1,0 +1,165 @@
+"""Where the Explorer's background and its known comparisons come from: a simulated population or a real feature."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+from scipy.special import ndtri
+
+from workbench import models
+from workbench.arrays import Floats
+from workbench.calibration.out_of_fold import Mask
+from workbench.data import Measurements, duplicate_sources
+from workbench.data.simulated import Population
+from workbench.errors import InputError
+from workbench.validation.folds import Block, Fold, k_fold
+from workbench.validation.sides import Splitter, in_standard_order
+
+MOST_SOURCES = 1000  # in a simulated background, and among the known comparisons of a real one
+MOST_ROWS = 20  # in a sample
+
+_REPLICATES = 6
+_SAME, _DIFFERENT = 500, 140  # simulated same-source pairs; sources on each side of the different-source pairs
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Comparisons whose truth is known, each fold with the only sources that its model may see."""
+
+    folds: tuple[Fold, ...]
+    same: Mask
+    description: str
+    held_out: bool = False
+
+
+@cache
+def _labels(sources: int, rows: int) -> np.ndarray:
+    return np.repeat(np.char.zfill(np.arange(sources).astype(str), 4), rows)
+
+
+def samples(rows: Floats, feature: str) -> Measurements:
+    """Each row of a (sources, replicates) array as one source's measurements."""
+    return Measurements(rows.reshape(-1, 1), _labels(*rows.shape), (feature,), name="the simulated population")
+
+
+@cache
+def _draws(stream: int, count: int) -> tuple[Floats, Floats, Floats]:
+    """Random numbers drawn once and rescaled as sliders move, so that curves move smoothly.
+
+    Returns uniforms and normals, each with one value in every stratum, and plain normals for replicates.
+    """
+    rng = np.random.default_rng([2027, stream])
+    uniform = (rng.permutation(count) + rng.random(count)) / count
+    return uniform, ndtri((rng.permutation(count) + 0.5) / count), rng.standard_normal((count, 2 * MOST_ROWS))
+
+
+def _simulated_fold(
+    training: Measurements, sources: Callable[[int, int], Floats], sigma: float, m: int, n: int
+) -> tuple[tuple[Fold], Mask]:
+    """``sources(stream, count)`` gives true source values."""
+
+    def measured(true: Floats, error: Floats, stream: int, rows: int) -> Measurements:
+        scatter = _draws(stream, len(true))[2][:, :rows]
+        noise = error[:, None] + scatter - scatter.mean(axis=1, keepdims=True)
+        return samples(true[:, None] + sigma * noise, training.features[0])
+
+    def block(x: Floats, y: Floats, stream: int, cells: tuple[np.ndarray, np.ndarray]) -> Block:
+        # The gap between the means decides most of a same-source LR, so that is what is stratified.
+        gap = _draws(stream, len(x))[1] * np.sqrt(1 / m + 1 / n)
+        pooled = _draws(stream + 1, len(x))[1] / np.sqrt(m + n)
+        controls = measured(x, pooled + gap * n / (m + n), stream, m)
+        return Block(controls, measured(y, pooled - gap * m / (m + n), stream + 1, n), cells)
+
+    shared, diagonal = sources(1, _SAME), np.arange(_SAME)
+    rows, columns = np.indices((_DIFFERENT, _DIFFERENT)).reshape(2, -1)
+    blocks = (
+        block(shared, shared, 10, (diagonal, diagonal)),
+        block(sources(2, _DIFFERENT), sources(3, _DIFFERENT), 20, (rows, columns)),
+    )
+    return (Fold(training, blocks, slice(None)),), np.arange(_SAME + len(rows)) < _SAME
+
+
+class Simulated:
+    """A population whose own σ and τ the sliders set. ``sigma`` and ``tau`` are where they start."""
+
+    def __init__(self, population: Population) -> None:
+        self.population, self.feature = population, population.feature
+        self.mu, self.sigma, self.tau = population.mu, population.sigma, population.tau
+
+    def background(self, sources: int, sigma: float, tau: float, rows: int = 0) -> Measurements:
+        uniform, _, noise = _draws(0, MOST_SOURCES)
+        true = self.population.mu + tau * self.population.quantile(uniform[:sources, None])
+        return samples(true + sigma * noise[:sources, : max(rows, _REPLICATES)], self.population.feature)
+
+    def trial(self, background: Measurements, sigma: float, tau: float, m: int, n: int) -> Trial:
+        def sources(stream: int, count: int) -> Floats:
+            return self.population.mu + tau * self.population.quantile(_draws(stream, count)[0])
+
+        return Trial(*_simulated_fold(background, sources, sigma, m, n), "Simulated comparisons of new sources.")
+
+
+def spreads(table: Measurements) -> tuple[float, float]:
+    """The fitted σ and τ. A τ² estimated below zero becomes almost zero, as it does in the models."""
+    within = models.within_covariance(table)
+    between = max(models.between_covariance(table, within).item(), 1e-6 * within.item())
+    if within.item() == 0:
+        raise InputError(f"'{table.features[0]}' never varies within a source, so σ cannot be fitted. Choose another.")
+    return float(np.sqrt(within.item())), float(np.sqrt(between))
+
+
+class Real:
+    """One measured feature. σ and τ are only what the analyst assumes."""
+
+    def __init__(self, table: Measurements) -> None:
+        self.table, self.feature = table, table.features[0]
+        self.sigma, self.tau = spreads(table)
+        self.mu = float(table.means.mean())
+        self.sources = len(table.source_ids)
+        rows = int(np.median(table.counts[table.counts > 1]))
+        self.sizes = min(3, rows - rows // 2), min(3, rows // 2)  # an m and n that held-out sources can supply
+        self.background = lru_cache(4)(self._background)
+        self.held_out = lru_cache(32)(self._held_out)
+
+    @staticmethod
+    def _first(table: Measurements, sources: int) -> Measurements:
+        """So many sources, picked at random in such a way that a larger pick holds a smaller one."""
+        if sources >= len(table.source_ids):
+            return table
+        order = np.random.default_rng(0).permutation(np.argsort(table.source_ids))
+        return table.take(np.isin(table.codes, order[:sources]))
+
+    def _background(self, sources: int) -> Measurements:
+        return self._first(self.table, sources)
+
+    @cached_property
+    def _known(self) -> Measurements:
+        table = self._first(self.table, MOST_SOURCES)
+        twice = [later for _, later in duplicate_sources(table)]
+        return in_standard_order(table.take(~np.isin(table.sources, twice)))
+
+    def _held_out(self, sources: int, m: int, n: int) -> Trial | None:
+        """None where most sources have too few rows for samples of this size."""
+        if np.sort(self._known.counts)[-1] < m + n:
+            return None
+        design = k_fold(Splitter(self._known, m, n), folds=2, max_pairs=30_000)
+        if (design.m, design.n) != (m, n):
+            return None
+        folds = tuple(replace(fold, training=self._first(fold.training, sources)) for fold in design.folds)
+        sampled = f" {MOST_SOURCES:,} sources were sampled for this." if self.sources > MOST_SOURCES else ""
+        words = f"Real held-out sources: each half is compared by a model fitted on the other.{sampled}"
+        return Trial(folds, design.same, words, held_out=True)
+
+    def trial(self, sources: int, m: int, n: int) -> Trial:
+        if held_out := self.held_out(sources, m, n):
+            return held_out
+        spread = models.default_bandwidth(self.sources, 1) * self.tau
+
+        def drawn(stream: int, count: int) -> Floats:
+            uniform, normal, _ = _draws(stream, count)
+            return np.sort(self.table.means[:, 0])[(uniform * self.sources).astype(int)] + spread * normal
+
+        words = f"Simulated from the fitted model, because these sources have too few rows for m = {m} and n = {n}."
+        return Trial(*_simulated_fold(self.background(sources), drawn, self.sigma, m, n), words)

@@ -1,0 +1,225 @@
+// Draws a board's frame: cards of HTML or charts, a message, or a progress bar. The latest frame always wins.
+
+const element = (tag, className, text) =>
+  Object.assign(document.createElement(tag), className ? { className } : {}, text ? { textContent: text } : {});
+
+function button(text, action, label) {
+  const made = Object.assign(element("button", "", text), { type: "button", onclick: action });
+  if (label) made.setAttribute("aria-label", label);
+  return made;
+}
+
+function save(name, address) {
+  Object.assign(element("a"), { href: address, download: name }).click();
+}
+
+// Vega and the compiled chart are fetched from the kernel once per page, by whichever board needs them first.
+function runtime(model) {
+  const page = (globalThis.lrWorkbench ??= {});
+  page.ready ??= new Promise((resolve) => (page.resolve = resolve)).then(async ([spec, bundle]) => {
+    const url = URL.createObjectURL(new Blob([bundle], { type: "text/javascript" }));
+    await import(url);
+    const options = { mode: "vega", renderer: "canvas", actions: false, defaultStyle: false, hover: true };
+    return async (target) => (await page.embed(target, structuredClone(spec), options)).view;
+  });
+  // In JupyterLab the board that asked first may belong to a kernel that has gone, so a later one asks again.
+  if (!page.received && !(performance.now() - page.asked < 3000)) {
+    page.asked = performance.now();
+    model.send({ kind: "runtime" });
+  }
+  return page.ready;
+}
+
+const numbers = (view) => Array.from(new Float64Array(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength)));
+const unpack = (row) =>
+  Object.fromEntries(Object.entries(row).map(([key, value]) => [key, ArrayBuffer.isView(value) ? numbers(value) : value]));
+
+class Chart {
+  constructor(model, name, root) {
+    Object.assign(this, { model, name, root, visible: true, shown: {} });
+    this.title = element("h2");
+    this.caption = element("p", "wb-caption");
+    this.canvas = element("div", "wb-chart");
+    this.canvas.setAttribute("role", "img");
+    const image = (type) => async () => save(`${name}.${type}`, await this.view.toImageURL(type, type === "png" ? 3 : 1));
+    const tools = element("span", "wb-tools");
+    tools.append(
+      button("SVG", image("svg"), "Save this chart as SVG"),
+      button("PNG", image("png"), "Save this chart as PNG"),
+      button("CSV", () => model.send({ kind: "csv", card: name }), "Save this chart's numbers as CSV"),
+    );
+    const head = element("div", "wb-card-head");
+    head.append(this.title, tools);
+    root.append(head, this.canvas, this.caption);
+    this.watchers = [
+      new ResizeObserver(([entry]) => {
+        this.size = entry.contentRect;
+        this.draw();
+      }),
+      new IntersectionObserver((entries) => {
+        this.visible = entries.at(-1).isIntersecting;
+        if (this.visible && this.waiting) this.draw();
+      }),
+    ];
+    this.watchers.forEach((watcher) => watcher.observe(this.canvas));
+  }
+
+  update(card) {
+    this.card = card;
+    if (this.title.textContent !== card.title) this.title.textContent = card.title;
+    if (this.caption.textContent !== card.caption) this.caption.textContent = card.caption;
+    this.canvas.setAttribute("aria-label", card.title);
+    this.canvas.style.minHeight = `${card.height}px`;
+    clearTimeout(this.waiting);
+    // A chart out of sight catches up when the drag pauses, or when it comes into view.
+    if (this.visible) this.draw();
+    else this.waiting = setTimeout(() => this.draw(), 250);
+  }
+
+  async draw() {
+    clearTimeout(this.waiting);
+    this.waiting = null;
+    this.stale = true;
+    if (this.drawing || !this.size?.width) return;
+    this.drawing = true;
+    try {
+      if (!this.view) {
+        this.view = this.canvas.view = await (await runtime(this.model))(this.canvas);
+        this.view.addEventListener("click", (_, item) => {
+          if (item?.datum?.keys) this.model.send({ kind: "pick", card: this.name, key: item.datum.keys });
+        });
+      }
+      while (this.stale) {
+        this.stale = false;
+        const { parameters, datasets } = this.card;
+        const padding = this.padding(parameters);
+        const width = Math.floor(this.size.width) - padding.left - padding.right;
+        const height = Math.floor(this.size.height) - padding.top - padding.bottom;
+        for (const [name, value] of Object.entries({ ...parameters, padding, width, height })) {
+          const text = JSON.stringify(value);
+          if (this.shown[name] !== text) this.view.signal(name, value);
+          this.shown[name] = text;
+        }
+        for (const [name, rows] of Object.entries(datasets)) {
+          if (rows.length || this.shown[name]) this.view.data(name, rows.map(unpack));
+          this.shown[name] = rows.length;
+        }
+        await this.view.runAsync();
+      }
+      this.canvas.dataset.drawn = this.card.serial;
+    } finally {
+      this.drawing = false;
+    }
+  }
+
+  // Room for the axes is set here rather than measured by Vega, so that they hold still during a drag.
+  padding({ fontSize, yLabels, yTitle, xTitle }) {
+    const longest = yLabels ? Math.max(0, ...yLabels.map((label) => label.length)) : 4;
+    const left = Math.min(275, 10 + longest * 0.55 * fontSize) + (yTitle ? fontSize + 8 : 0);
+    return { left: Math.round(left), right: 16, top: 10, bottom: fontSize + 14 + (xTitle ? fontSize + 4 : 0) };
+  }
+
+  remove() {
+    clearTimeout(this.waiting);
+    this.watchers.forEach((watcher) => watcher.disconnect());
+    this.view?.finalize();
+  }
+}
+
+// ipywidgets leaves slider handles unnamed for screen readers.
+function nameSliders() {
+  for (const handle of document.querySelectorAll(".wb-panel .noUi-handle:not([aria-label])")) {
+    handle.setAttribute("aria-label", handle.closest(".widget-slider").querySelector(".widget-label").textContent);
+  }
+}
+
+function render({ model, el }) {
+  const lost = element("p", "wb-message wb-lost");
+  const status = element("div", "wb-status");
+  const grid = element("div", "wb-grid");
+  lost.setAttribute("role", "alert");
+  status.setAttribute("role", "status");
+  el.classList.add("wb-board");
+  el.append(lost, status, grid);
+  const cards = new Map();
+
+  const words = element("span");
+  const bar = element("progress");
+  bar.setAttribute("aria-label", "Progress");
+  const cancel = button("Cancel", () => model.send({ kind: "cancel" }));
+  const again = button("Start again", () => model.send({ kind: "again" }));
+  status.append(words, bar, cancel, again);
+
+  function show() {
+    const frame = model.get("frame");
+    words.textContent = frame.message ?? "";
+    status.className = `wb-status wb-${frame.state}`;
+    status.hidden = !frame.message;
+    bar.hidden = frame.state !== "busy";
+    cancel.hidden = bar.hidden || frame.progress === null;
+    again.hidden = frame.state !== "cancelled";
+    if (frame.progress) bar.value = frame.progress;
+    else bar.removeAttribute("value");
+
+    const wanted = new Set(frame.cards.map((card) => card.name + !!card.datasets));
+    for (const [key, card] of cards) {
+      if (wanted.has(key)) continue;
+      card.chart?.remove();
+      card.root.remove();
+      cards.delete(key);
+    }
+    frame.cards.forEach((content, place) => {
+      const key = content.name + !!content.datasets;
+      if (!cards.has(key)) {
+        const root = element("section");
+        root.dataset.card = content.name;
+        cards.set(key, { root, chart: content.datasets && new Chart(model, content.name, root) });
+      }
+      const card = cards.get(key);
+      if (grid.children[place] !== card.root) grid.insertBefore(card.root, grid.children[place] ?? null);
+      const look = `wb-card wb-span-${content.span} wb-rows-${content.rows} ${content.plain ? "wb-plain" : ""}`;
+      if (card.root.className !== look) card.root.className = look;
+      if (card.chart) card.chart.update({ ...content, serial: frame.serial });
+      else if (card.html !== content.html) card.root.innerHTML = card.html = content.html;
+    });
+    el.dataset.state = frame.state;
+    el.dataset.serial = frame.serial;
+  }
+
+  // Frozen numbers must not pass for live ones.
+  const kernel = model.widget_manager?.kernel;
+  let ended = false;
+  function connection() {
+    ended ||= ["restarting", "autorestarting", "dead"].includes(kernel?.status);
+    const down = ended || (!!kernel && kernel.connectionStatus !== "connected");
+    if (down === grid.hidden) return;
+    lost.textContent = down ? "The connection to the workbench is lost, so results are hidden. Reload the page to go on." : "";
+    grid.hidden = down;
+  }
+  kernel?.connectionStatusChanged.connect(connection);
+  kernel?.statusChanged.connect(connection);
+
+  grid.addEventListener("click", (event) => {
+    const picked = event.target.closest("[data-pick]");
+    if (picked) model.send({ kind: "pick", card: picked.closest("[data-card]").dataset.card, key: picked.dataset.pick });
+  });
+  model.on("msg:custom", (message, buffers) => {
+    if (message.kind === "runtime") {
+      globalThis.lrWorkbench.received = true;
+      globalThis.lrWorkbench.resolve([message.spec, buffers[0]]);
+    }
+    if (message.kind === "csv") save(message.name, URL.createObjectURL(new Blob(buffers, { type: "text/csv" })));
+  });
+  model.on("change:frame", show);
+  runtime(model);
+  show();
+  const naming = setInterval(nameSliders, 500);
+  return () => {
+    clearInterval(naming);
+    cards.forEach((card) => card.chart?.remove());
+    kernel?.connectionStatusChanged.disconnect(connection);
+    kernel?.statusChanged.disconnect(connection);
+  };
+}
+
+export default { render };
