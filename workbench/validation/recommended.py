@@ -1,7 +1,7 @@
 """The default system: the candidates that suit the data, blended, calibrated and bounded by cross-validation."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import ClassVar, Self
 

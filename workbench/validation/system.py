@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from workbench.arrays import LN10, Floats
+from workbench.arrays import LN10, Floats, blocks
 from workbench.calibration import Bounded, Bounds, Calibrator, Logistic
 from workbench.calibration.out_of_fold import deal
 from workbench.data import Measurements, Sample, duplicate_sources, shared_rows
@@ -207,7 +207,13 @@ class System(Model):
         )
 
     def _bounded(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
-        return np.clip(super().log10_lrs(controls, recovereds, pairs), *self.bounds)
+        if pairs is not None:
+            return np.clip(super().log10_lrs(controls, recovereds, pairs), *self.bounds)
+        lrs = np.empty((len(controls.counts), len(recovereds.counts)))
+        for part in blocks(len(lrs), lrs.shape[1] // 4):  # calibrating needs several copies of the table
+            inside = (controls.codes >= part.start) & (controls.codes < part.stop)
+            lrs[part] = super().log10_lrs(controls if inside.all() else controls.take(inside), recovereds)
+        return np.clip(lrs, *self.bounds, out=lrs)
 
     def log10_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None = None) -> Floats:
         """Bounded log10 LRs. Samples whose rows are in the background are compared without them, with a warning."""
