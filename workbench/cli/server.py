@@ -94,7 +94,7 @@ def serve(root: Path, *, host: str | None, port: int, max_pages: int, browser: b
         token=secrets.token_hex(12),
         log_level=logging.ERROR,
         config_file_paths=[],  # a stray voila.json must not loosen any of this
-        tornado_settings={"allow_remote_access": bool(host), "ws_ping_timeout": 30_000},
+        tornado_settings={"allow_remote_access": bool(host)},
     )
     server.browser_wanted, server.own_pages = browser, own_pages
     server.initialize([])
