@@ -10,6 +10,7 @@ import pandas as pd
 
 from workbench.arrays import LN10, Floats, Ints
 from workbench.data import Measurements, Sample, as_sample
+from workbench.data.columns import suggest_columns, with_text_names
 from workbench.errors import InputError, listing
 from workbench.models.result import Result
 from workbench.models.transforms import transformed, transformed_features
@@ -133,9 +134,10 @@ class Model(ABC):
         if isinstance(sample, Measurements):
             features = sample.features
         elif isinstance(sample, pd.DataFrame):
-            features = tuple(name for name in sample.select_dtypes("number") if name not in ("source", "item"))
+            features = tuple(suggest_columns(with_text_names(sample))[2])
         else:
-            size = 1 if self.one_feature else len(np.atleast_1d(getattr(self, "between", 0)))
+            shape = np.asarray(sample, dtype=object).shape
+            size = shape[1] if len(shape) == 2 else len(np.atleast_1d(getattr(self, "between", 0)))
             features = tuple(f"feature {number + 1}" for number in range(size))
         absent = _NoBackground(self.title, transformed_features(features, self.transform, self.reference))
         return replace(self)._set_up(cast(Measurements, absent), features)
@@ -150,10 +152,7 @@ class Model(ABC):
         return self._prepare(samples.select(self._features_for(samples)))
 
     def _sample(self, sample: Sample, role: str) -> Measurements:
-        rows = as_sample(sample, self._features_for(sample), role)
-        if isinstance(sample, pd.DataFrame) and "item" in sample and rows.items is None:
-            rows = replace(rows, items=sample["item"].to_numpy())
-        return self._prepare(rows)
+        return self._prepare(as_sample(sample, self._features_for(sample), role))
 
     def _compare(self, x: Measurements, y: Measurements) -> Result:
         total = self._log_lrs(x, y, None).item()

@@ -135,9 +135,8 @@ class NonInformative(_OwnVariance):
         self.parameters = {"mean_range": self._means, "sigma_range": self._sigmas}
         self.notes += (
             "This prior needs limits, and the LR depends on them. A source's mean is taken to lie between"
-            " {:.6g} and {:.6g}, and its standard deviation between {:.3g} and {:.3g}.".format(
-                *self._means, *self._sigmas
-            ),
+            f" {self._means[0]:.6g} and {self._means[1]:.6g}, and its standard deviation between"
+            f" {self._sigmas[0]:.3g} and {self._sigmas[1]:.3g}.",
         )
 
     def _log_marginal(self, samples: Summary) -> Floats:
@@ -166,9 +165,9 @@ class NonInformative(_OwnVariance):
             return 2 * limits - limits.mean()
 
         means, sigmas = doubled(np.array(self._means)), np.exp(doubled(np.log(self._sigmas)))
-        wider = replace(self, mean_range=means, sigma_range=sigmas, transform=None, reference=None).compare_all(x, y)
+        wider = replace(self, mean_range=means, sigma_range=sigmas, transform=None, reference=None).log10_lrs(x, y)
         result = super()._compare(x, y)
-        result = result.noting(f"With both ranges twice as wide, the log10 LR would be {wider.iloc[0, 0]:.2f}.")
+        result = result.noting(f"With both ranges twice as wide, the log10 LR would be {wider.item():.2f}.")
         if not all(self._means[0] <= sample.means.item() <= self._means[1] for sample in (x, y)):
             return result.noting("A sample lies outside the range of means, so this LR cannot be relied on.")
         return result

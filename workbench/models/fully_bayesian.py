@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import LN10, Floats
+from workbench.arrays import LN10, Floats, blocks
 from workbench.data import Measurements
 from workbench.models.base import Model, Pairs
 from workbench.models.bozza import SemiConjugate
@@ -110,9 +110,15 @@ class FullyBayesian(Model):
             yield np.stack([joint, model._log_marginal(x)[i] + model._log_marginal(y)[j]])
 
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
-        draws = zip(self._draws(controls, recovereds, pairs), self._log_shares, strict=True)
-        same, different = log_sum(np.add(both, share, out=both) for both, share in draws)
-        return same - different
+        def averaged(some: Measurements) -> Floats:
+            draws = zip(self._draws(some, recovereds, pairs), self._log_shares, strict=True)
+            same, different = log_sum(np.add(both, share, out=both) for both, share in draws)
+            return same - different
+
+        if pairs is not None:
+            return averaged(controls)
+        parts = blocks(len(controls.counts), 4 * len(recovereds.counts))
+        return np.vstack([averaged(controls.of_sources(controls.source_ids[part])) for part in parts])
 
     def _log_evidence(self, samples: Measurements) -> Floats:
         return log_sum(

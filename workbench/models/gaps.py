@@ -13,7 +13,7 @@ _EM_STEPS = 60
 
 
 def _ratio(top: Floats, bottom: Floats, otherwise: float = 0.0) -> Floats:
-    return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, otherwise), where=bottom > 1e-9)
+    return np.divide(top, bottom, out=np.full(np.broadcast(top, bottom).shape, otherwise), where=bottom > 0)
 
 
 def source_means(samples: Measurements, values: Floats) -> tuple[Floats, Floats]:
@@ -36,12 +36,13 @@ def _repaired(matrix: Floats) -> Floats:
 def impute(values: Floats, weights: Floats, *, centred: bool) -> tuple[Floats, Floats]:
     """EM for a normal: the rows with each gap at its conditional mean, and the covariance with that guess's variance.
 
-    With ``centred`` the mean is known to be zero. Every column needs some spread.
+    With ``centred`` the mean is known to be zero.
     """
     seen, p = np.isfinite(values), values.shape[1]
     origin = np.zeros(p) if centred else np.nanmean(values, axis=0)
     unit = np.sqrt(np.nanmean((values - origin) ** 2, axis=0))
-    rows, mean, matrix = np.nan_to_num((values - origin) / unit), np.zeros(p), np.eye(p)
+    divisor = np.where(unit > 0, unit, 1)
+    rows, mean, matrix = np.nan_to_num((values - origin) / divisor), np.zeros(p), np.eye(p)
     groups = [(group, seen[group[0]]) for group in alike_rows(seen.astype(float)) if not seen[group[0]].all()]
     for _ in range(_EM_STEPS if groups else 1):
         doubt, precision = np.zeros((p, p)), np.linalg.inv(matrix + 1e-8 * np.eye(p))
@@ -70,7 +71,7 @@ def within_with_gaps(samples: Measurements, values: Floats, *, imputation: bool,
         both = np.stack([samples.totals(seen * column[:, None]) for column in seen.T], axis=1)
         inverse = _ratio(np.ones(1), counts)
         a, b = inverse[:, :, None], inverse[:, None, :]
-        within = _repaired(_ratio(filled.T @ filled, np.sum(both * (1 - a - b + both * a * b), axis=0)))
+        within = _repaired(_ratio(filled.T @ filled, np.sum(both * (1 - a - b + both * a * b), axis=0).round(9)))
     return (
         shrunk(within, replace(samples, values=filled, features=samples.features[: len(within)]))
         if shrinkage

@@ -42,6 +42,7 @@ class TwoLevelKernel(TwoLevelModel):
         self.fitted_bandwidth = chosen_bandwidth(self.bandwidth, self._means)
         super()._fit(background)
         self._centres = self.axes(self._means)
+        self._densest: int | None = None
 
     def _origin(self, background: Measurements) -> Floats:
         return self._means.mean(axis=0)
@@ -63,4 +64,6 @@ class TwoLevelKernel(TwoLevelModel):
         return log_kernel_sum_pooled(x / spread, y / spread, m / (m + n), self._centres / spread, log_weight)
 
     def _typical(self) -> Floats:
-        return self._means[np.argmax(self._log_density(self._centres, np.full(len(self._centres), np.inf)))]
+        if self._densest is None:  # costs k² kernels, so it waits for the first case that needs it
+            self._densest = int(np.argmax(self._log_density(self._centres, np.full(len(self._centres), np.inf))))
+        return self._means[self._densest]

@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from workbench.arrays import Floats, Ints, blocks
 from workbench.data import Measurements
@@ -51,7 +52,7 @@ def by_design(
     return table
 
 
-def alike_rows(design: Floats) -> list[Ints]:
+def alike_rows(design: NDArray[Any]) -> list[Ints]:
     """The positions of each distinct value, or distinct row, of an array."""
     design = design.reshape(len(design), -1)
     if (design == design[0]).all():

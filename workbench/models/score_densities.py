@@ -32,7 +32,13 @@ class _Kernel:
 
     @classmethod
     def of(cls, scores: Floats, bandwidth: float) -> "_Kernel":
-        cells, counts = np.unique(np.rint(scores * (_CELLS / bandwidth)), return_counts=True)
+        share, below = np.modf(scores * (_CELLS / bandwidth))  # each score is split between its two neighbours
+        if below.max() < 4 * len(scores):
+            cells, index = np.arange(below.max() + 2), np.append(below, below + 1).astype(np.intp)
+        else:
+            cells, index = np.unique(np.append(below, below + 1), return_inverse=True)
+        counts = np.bincount(index, np.append(1 - share, share))
+        cells, counts = cells[counts > 0], counts[counts > 0]
         log_weights = np.log(counts / (len(scores) * bandwidth)) - LN2PI / 2
         near = cells < 10 * _CELLS + cells[0]  # the mirror images of the others add nothing
         centres = np.concatenate([cells, -cells[near]])[:, None] / _CELLS
