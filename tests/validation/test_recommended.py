@@ -17,6 +17,7 @@ from workbench import (
 )
 from workbench.models.student import Student
 from workbench.validation import assess
+from workbench.validation.extent import outside
 
 FEATURES = ["K", "Ti", "Sr"]
 
@@ -90,8 +91,13 @@ def test_samples_far_outside_stay_within_bounds_and_are_flagged(system, case, fa
     assert apart.log10_lr < 0
 
 
-def test_ordinary_samples_are_seldom_flagged(system, unseen):
-    assert sum(bool(system._strangeness(s, s)) for s in (unseen[0].of_sources([i]) for i in unseen[0].source_ids)) <= 5
+def test_ordinary_samples_are_seldom_flagged_but_odd_combinations_are():
+    backgrounds = [simulate("glass", sources=30, seed=seed) for seed in range(6)]
+    means = simulate("glass", sources=100, seed=9).means
+    assert np.mean([outside(data, mean) is not None for data in backgrounds for mean in means]) < 0.03
+    large = simulate("glass")
+    odd = large.values.mean(axis=0) + large.values.std(axis=0) * [2.5, -2.5, 0, 0, 0, 0, 0]  # K and Rb go together
+    assert "combination" in outside(large, odd)
 
 
 def test_row_order_column_order_and_units_change_nothing(system, background, case):

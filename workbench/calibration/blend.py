@@ -29,7 +29,7 @@ def _weights(same: Floats, different: Floats, start: Floats) -> Floats:
         a, b, moved = same @ point[1:] + point[0], different @ point[1:] + point[0], point[1:] - start
         pull_a, pull_b = -expit(-a) / len(a), expit(b) / len(b)
         gradient = np.r_[pull_a.sum() + pull_b.sum(), pull_a @ same + pull_b @ different + 2 * ridge * moved]
-        return _loss(a, b) + ridge * moved @ moved, gradient
+        return _loss(a, b) + ridge * float(moved @ moved), gradient
 
     ridge = _PRIOR_WEIGHT / len(same)
     limits = [(-np.inf, np.inf)] + [(0, np.inf)] * len(start)

@@ -88,7 +88,7 @@ class BiGaussianised(_Monotone):
         losses = softplus(sigmas * nodes - sigmas**2 / 2) @ weights / weights.sum()
         self.sigma = sigma = float(np.interp(loss, losses, sigmas[:, 0]))
         scores = np.unique(np.vstack([condensed(s[:, None])[0] for s in (same, different)]))
-        rank = sum((_mid_ranks(s, scores) + 0.5) / (len(s) + 1) for s in (same, different)) / 2
+        rank: Floats = np.mean([(_mid_ranks(s, scores) + 0.5) / (len(s) + 1) for s in (same, different)], axis=0)
         z = np.linspace(-sigma / 2 - 7, sigma / 2 + 7, 4001)
         return scores, sigma * np.interp(rank, (ndtr(z - sigma / 2) + ndtr(z + sigma / 2)) / 2, z) / LN10
 

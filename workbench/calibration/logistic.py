@@ -46,7 +46,7 @@ def _regress(design: Floats, sign: Floats, weight: Floats, firth: bool) -> Float
         spread = weight * wrong * expit(margin)
         information = (design.T * spread) @ design
         loss = weight @ softplus(-margin) - (np.linalg.slogdet(information)[1] / 2 if firth else 0)
-        return loss, wrong, spread, information
+        return float(loss), wrong, spread, information
 
     beta = np.zeros(design.shape[1])
     loss, wrong, spread, information = evaluate(beta)

@@ -50,6 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.report and (arguments.report.suffix.lower() != ".pdf" or not arguments.report.parent.is_dir()):
         raise InputError(f"Cannot write the report to {arguments.report}: name a .pdf file in a folder that exists.")
+    if arguments.seed < 0:
+        raise InputError("--seed must be 0 or more.")
     background = read_background(arguments.background, arguments)
     validation = read_background(arguments.validation, arguments) if arguments.validation else None
     options = {

@@ -1,7 +1,7 @@
 """A fast model for awkward data: Student-t differences within a source, over a kernel density between sources."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.special import gammaln
@@ -23,7 +23,8 @@ _FARTHEST = 3  # standard deviations, in every direction at once, beyond which a
 _STRAYS = 2  # sources' worth of the population's density that is spread widely, for samples unlike any seen
 
 
-class _Samples(NamedTuple):
+@dataclass(frozen=True)
+class _Samples:
     """Means (k, q), scatters, their degrees of freedom, and row counts, in one group of q directions."""
 
     mean: Floats
@@ -55,6 +56,8 @@ class _Group:
         self.width = np.sqrt((smoothing * default_bandwidth(k, self.q)) ** 2 * variance + noise)
         self.spread = np.sqrt(variance + noise)
         centres = sources.mean / self.width
+        self.centres: Floats
+        self.log_weights: Floats
         self.centres, self.log_weights = _binned(centres[:, 0]) if self.q == 1 else (centres, np.zeros(k))
         self.k, self.spread_as_evidence = k, spread_as_evidence
 
@@ -142,7 +145,8 @@ class Student(Model):
 
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
         parts = list(zip(self._groups, self._summaries(controls), self._summaries(recovereds), strict=True))
-        left, right = (np.sum([part[0].own_terms(part[side]) for part in parts], axis=0) for side in (1, 2))
+        left = np.sum([group.own_terms(x) for group, x, _ in parts], axis=0)
+        right = np.sum([group.own_terms(y) for group, _, y in parts], axis=0)
         if pairs is not None:
             i, j = pairs
             lrs = left[i] + right[j]

@@ -137,7 +137,8 @@ def validate_discrimination(
     if folds < 2:
         raise InputError("Cross-validation needs at least 2 folds.")
     check_sizes(None, n)
-    tables, notes = {}, []
+    tables = {}
+    notes: list[str] = []
     for name, background in backgrounds.items():
         data, twins = distinct_sources(background)
         tables[name] = replace(data, name=f"the population '{name}'")

@@ -31,18 +31,18 @@ class _Sums:
         self.scatter = self.data.totals(_outer(residuals))
         self.total_scatter, self.squares = self.scatter.sum(axis=0), self.means.T @ self.means
         k, p = self.means.shape
-        self.samples = []
+        self.samples: list[tuple[Floats, Floats]] = []
         for rows in (sides.control, sides.recovered):
             count, total = np.bincount(self.data.codes[rows], minlength=k), np.zeros((k, p))
             np.add.at(total, self.data.codes[rows], axes(self.data.values[rows]))
-            self.samples.append((total / np.maximum(count, 1)[:, None], count))
+            self.samples.append((total / np.maximum(count, 1)[:, None], count.astype(float)))
         self.upper = np.triu_indices(p)
         products = _outer(self.means) * (np.eye(p) / 2 - 1)
         self.powers = np.column_stack([products[:, *self.upper], self.means]).T.copy()
 
     def without(self, a: Ints, b: Ints) -> tuple[Floats, Floats, Floats, Floats]:
         """Each fit's μ, the matrix that makes its U the identity and its C diagonal, that diagonal, and k."""
-        two, counts = (a != b).astype(float), self.data.counts
+        two, counts = (a != b).astype(float), self.data.counts.astype(float)
 
         def rest(total: Floats | float, first: Floats, second: Floats) -> Floats:
             return total - first - (two * second.T).T
@@ -96,7 +96,8 @@ class _Sums:
 
 
 def _refitted(design: Design, model: Model, pairs: Ints, step: Callable[[int], object]) -> Floats:
-    lrs, left_out = np.empty(len(pairs)), set()
+    lrs = np.empty(len(pairs))
+    left_out: set[int] = set()
     for place, pair in enumerate(pairs):
         if (sources := {design.control[pair], design.recovered[pair]}) != left_out:
             fitted = model.fitted_on(design.data.take(~np.isin(design.data.codes, list(sources))))

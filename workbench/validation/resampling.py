@@ -34,7 +34,9 @@ def resampled_cllrs(trials: list[Trial], seed: int) -> Floats:
 
     def totals(costs: Floats) -> Floats:
         across = csr_array((costs[~same], (i[~same], j[~same])), shape=(k, k))
-        return np.array([np.bincount(i[same], costs[same], k) @ times, np.einsum("kd,kd->d", times, across @ times)])
+        return np.array(
+            [np.bincount(i[same], costs[same], k) @ times, np.sum(times * np.asarray(across @ times), axis=0)]
+        )
 
     counts = totals(np.ones(len(same)))
     usable = counts.all(axis=0)  # a draw of very few sources can lack one kind of pair

@@ -88,7 +88,8 @@ class System(Model):
     def _fit(self, background: Measurements) -> None:
         if self.transform or self.reference:
             raise InputError("Give the transform to the model inside a calibrated system, not to the system.")
-        self._background, self._trial = background, None
+        self._background = background
+        self._trial: Trial | None = None
         self._others: dict[frozenset[str], Self] = {}
         data, self.notes = distinct_sources(background)
         require_sources(data)
