@@ -96,6 +96,7 @@ def test_a_list_as_typed_on_windows(list_file):
         (lambda t: t.assign(role=["background"] + ["test"] * 7), "'000' has more than one 'role'"),
         (lambda t: t.assign(session=[*"001", "", *"0011"]), "row 5 has no session"),
         (lambda t: t.assign(sex=[*"MMMM"] + [""] * 4), "sex of '001'"),
+        (lambda t: t.assign(source=["Ann", "ann.", "Ann", "Ann", *"bbbb"]), "holds 'Ann', 'ann.'"),
         (lambda t: t.drop(columns="file"), "no column 'file'"),
     ],
 )

@@ -26,9 +26,11 @@ def test_every_lr_is_that_of_a_model_fitted_without_its_two_speakers(table):
     study = voice.rose_study(voice.read_tokens(table))
     speakers, segments = table["speaker"].unique(), [rows for _, rows in table.groupby("segment")]
     for model, subsets in {"multivariate": [["F1", "F2"]], "independence": [["F1"], ["F2"]]}.items():
-        pairs = ((a, b) for a in speakers for b in speakers if a != b)
+        pairs = ((a, b) for a in speakers for b in speakers)
         expected = [sum(lr(a, b, rows, features) for rows in segments for features in subsets) for a, b in pairs]
-        assert study.performances[model, "combined"].different_source == pytest.approx(sorted(expected))
+        combined = study.performances[model, "combined"]
+        assert combined.same_source == pytest.approx(sorted(expected[::7]))
+        assert combined.different_source == pytest.approx(sorted(np.delete(expected, slice(None, None, 7))))
 
 
 @pytest.mark.parametrize("dropped", [[], ["session"]])

@@ -16,6 +16,7 @@ from workbench.errors import InputError, listing
 from workbench.voice.audio import read_all, require_distinct
 from workbench.voice.progress import Progress
 from workbench.voice.speech import Speech
+from workbench.voice.spelling import require_one_spelling
 
 _SEXES = {"m": "male", "f": "female"}
 
@@ -101,18 +102,22 @@ def read_recordings(
     if (unnamed := table[path] == "").any():
         raise InputError(f"In {name}, row {unnamed.idxmax()} names no file. Fill it in, or remove the row.")
     sources = labels(table, source)
+    require_one_spelling(sources, source, name)
     notes = list(table.attrs["notes"])
     optional = {word: table[c] for word in ("session", "sex", "role") if (c := find(word, table.columns))}
     blank = pd.Series("", table.index)
 
-    background = _of_speaker(optional.get("role", blank).str.casefold(), sources, name) == "background"
+    role = optional.get("role", blank).str.casefold()
+    background = _of_speaker(role.where(role.isin(["", "background"]), "tested"), sources, name) == "background"
     sex = _of_speaker(optional.get("sex", blank).str.casefold().replace(_SEXES), sources, name)
     if (sex != "").any() and (unknown := (sex == "") & ~background).any():
         raise InputError(f"In {name}, the sex of {listing(np.unique(sources[unknown]))} is not given. Fill it in.")
     session = optional.get("session", table[path])
     if (unknown := (session == "") & ~background & pd.Index(sources).duplicated(keep=False)).any():
         raise InputError(f"In {name}, row {unknown.idxmax()} has no session. Fill it in on every row.")
-    if "session" not in optional:
+    if "session" in optional:
+        require_one_spelling(session.to_numpy(), str(session.name), name)
+    else:
         notes.append(
             f"{name} has no session column, so each file counts as a session of its own. If a speaker's files were"
             " recorded at one sitting, a validation on them flatters the system."

@@ -9,7 +9,7 @@ multivariate hierarchical random effects model.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from html import escape
-from itertools import combinations
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
@@ -90,10 +90,8 @@ def _held_out(tokens: Measurements, control: Mask, model: Model, speakers: np.nd
     lrs = np.full((len(speakers), len(speakers)), np.nan)
     testable = np.isin(tokens.sources, np.intersect1d(tokens.sources[control], tokens.sources[~control]))
     row_group, count = group[np.searchsorted(speakers, tokens.sources)], group.max() + 1
-    # A pair within one group waits for that group and the next, so every pair has a background of the same size.
-    partner = np.where(group[:, None] == group, (group + 1) % count, group)
-    turn = np.minimum(group[:, None], partner), np.maximum(group[:, None], partner)
-    for low, high in combinations(range(count), 2):
+    turn = np.minimum.outer(group, group), np.maximum.outer(group, group)
+    for low, high in combinations_with_replacement(range(count), 2):
         held = np.isin(row_group, (low, high))
         if (held & testable).any():
             x, y = (tokens.take(held & testable & side) for side in (control, ~control))

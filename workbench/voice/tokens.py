@@ -12,6 +12,7 @@ from workbench.data.columns import default_features, labels, with_text_names, wi
 from workbench.data.conversion import table_name
 from workbench.data.names import find, plain, require
 from workbench.errors import InputError, listing
+from workbench.voice.spelling import require_one_spelling
 
 WHOLE = "all tokens"  # the one segment of a table that names none
 
@@ -74,6 +75,9 @@ def read_tokens(
         raise InputError(f"The column {listing(both)} of {name} labels the rows, so it cannot be a feature.")
     sources = labels(frame, who)
     sessions = labels(frame, when, sources) if when else None
+    for column, names in ((who, sources), (when, sessions)):
+        if column and names is not None:
+            require_one_spelling(names, column, name)
     segments = labels(frame, what, sources) if what else np.full(len(frame), WHOLE)
     numbers = to_numbers(frame, features, missing=missing)
     kept = frame.index.isin(numbers.index)
