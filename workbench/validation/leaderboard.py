@@ -70,7 +70,10 @@ class Leaderboard(Ranking):
         if all(isinstance(trial.model, Recommended) for trial in self.trials.values()):
             return text
         if calibration is None:
-            return f"{text} The LRs of named models are raw: neither calibrated nor bounded."
+            return (
+                f"{text} The LRs of named models are raw: neither calibrated nor bounded. Where sources separate well,"
+                " they can cost less than bounded LRs by claiming more than these data could confirm."
+            )
         name = calibration if isinstance(calibration, str) else calibration.title
         return f"{text} Named models were calibrated ({name}) and bounded on their training sources alone."
 
