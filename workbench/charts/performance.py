@@ -37,7 +37,7 @@ def _key(systems: Systems, x: tuple[float, float], y: tuple[float, float], left:
 
 
 def _lr_range(systems: Systems) -> tuple[float, float]:
-    ends = [lrs[[0, -1]] for _, p, _, _ in _each(systems) for lrs in (p.same_source, p.different_source)]
+    ends = [p.tippett_curves(points=8)["log10_lr"][[0, -1]] for _, p, _, _ in _each(systems)]
     return span(np.clip(ends, -_WIDEST, _WIDEST), [-1, 1])
 
 

@@ -64,7 +64,7 @@ class Plot:
         def plain(value: Any) -> Any:
             return np.asarray(value).tolist() if isinstance(value, np.ndarray | np.generic | tuple) else value
 
-        return specification(theme.PRINT_FONT) | {
+        return specification(theme.PRINT_FONT, self.x.title, self.y.title) | {
             "width": width,
             "height": height,
             "params": [{"name": name, "value": value} for name, value in self.parameters(font_size).items()],

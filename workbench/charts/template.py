@@ -4,6 +4,7 @@ Users' text reaches it only as data and parameter values, never inside an expres
 compiles it once and a slider only swaps its data.
 """
 
+import json
 from functools import cache
 from typing import Any
 
@@ -22,7 +23,7 @@ def _position(channel: Any, name: str) -> Any:
     return channel(f"{name}:Q", scale=alt.Scale(domain=alt.ExprRef(f"{name}Domain"), nice=False, zero=False), axis=axis)
 
 
-def template(font: str = theme.SCREEN_FONT) -> alt.LayerChart:
+def template(font: str) -> alt.LayerChart:
     def layer(name: str, *columns: str) -> alt.Chart:
         chart = alt.Chart(alt.NamedData(name=name)).transform_flatten(["x", "y", *columns])
         return chart.encode(
@@ -36,6 +37,9 @@ def template(font: str = theme.SCREEN_FONT) -> alt.LayerChart:
         return alt.ExprRef(f"datum.{field}")
 
     size = alt.ExprRef("fontSize")
+    words = layer("labels").encode(text="text:N")
+    lettering: dict[str, Any] = {name: own(name) for name in ("align", "dx", "dy")}
+    lettering |= {"fontSize": size, "fontWeight": 600, "lineBreak": "\n"}
     layers = [
         layer("areas", "y2").mark_area(clip=True, order=False, orient="vertical").encode(y2="y2:Q", detail="id:N"),
         layer("boxes", "x2", "y2").mark_rect(clip=True).encode(x2="x2:Q", y2="y2:Q"),
@@ -49,9 +53,11 @@ def template(font: str = theme.SCREEN_FONT) -> alt.LayerChart:
             tooltip=own("keys"),
             cursor=alt.ExprRef("datum.keys ? 'pointer' : null"),
         ),
-        layer("labels")
-        .mark_text(align=own("align"), dx=own("dx"), dy=own("dy"), fontSize=size, fontWeight=600, lineBreak="\n")
-        .encode(text="text:N"),
+        # A white outline keeps a label readable where a line runs under it.
+        words.mark_text(**lettering, stroke="white", strokeWidth=3.5, strokeJoin="round", aria=False).transform_filter(
+            "datum.color != 'white'"
+        ),
+        words.mark_text(**lettering),
     ]
     parts = {"Domain": [0, 1], "Ticks": None, "Labels": None, "Title": ""}
     defaults = {f"{axis}{part}": value for axis in "xy" for part, value in parts.items()} | {"fontSize": 13}
@@ -76,11 +82,14 @@ def template(font: str = theme.SCREEN_FONT) -> alt.LayerChart:
 
 
 @cache
-def specification(font: str = theme.SCREEN_FONT) -> dict[str, Any]:
-    """The template as Vega-Lite, without data. Treat it as read-only."""
+def _untitled(font: str) -> str:
     with alt.theme.enable("none"):
-        spec = template(font).to_dict(validate=False)
+        return json.dumps(template(font).to_dict(validate=False))
+
+
+def specification(font: str, x_title: object, y_title: object) -> dict[str, Any]:
+    """The template as Vega-Lite, without data. An axis title is text, or on a live page an expression."""
+    spec = json.loads(_untitled(font))
     for layer in spec["layer"]:
-        for name in "xy":
-            layer["encoding"][name]["axis"]["title"] = {"expr": f"{name}Title"}
+        layer["encoding"]["x"]["axis"]["title"], layer["encoding"]["y"]["axis"]["title"] = x_title, y_title
     return spec

@@ -86,6 +86,8 @@ def serve(root: Path, *, host: str | None, port: int, max_pages: int, browser: b
         config.KernelProvisionerFactory.default_provisioner_name = forking.NAME
         forking.prepare()
 
+    logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it warns of Jupyter's own ping settings
+
     server = Server(
         config=config,
         root_dir=str(root),

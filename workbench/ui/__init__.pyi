@@ -1,5 +1,11 @@
 from . import controls as controls
 from . import markup as markup
 from .board import Card as Card
+from .case.panel import Case as Case
+from .courtroom.panel import Courtroom as Courtroom
 from .explorer.panel import Explorer as Explorer
 from .panel import Panel as Panel
+from .scores import Scores as Scores
+from .selection.panel import ModelSelection as ModelSelection
+from .stability import Stability as Stability
+from .voice.panel import Voice as Voice

@@ -53,6 +53,7 @@ class Board(anywidget.AnyWidget):
     _esm = (STATIC / "board.js").read_text(encoding="utf-8")
     _css = (STATIC / "panel.css").read_text(encoding="utf-8")
     frame: Any = traitlets.Dict({"state": "busy", "cards": [], "serial": 0}).tag(sync=True)
+    progress = traitlets.Float().tag(sync=True)
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,12 +64,9 @@ class Board(anywidget.AnyWidget):
     def show(self, cards: Sequence[Card]) -> None:
         self._set(cards, state="ready")
 
-    def say(self, message: str, state: str = "error", progress: float | None = None) -> None:
-        """Replace the results with a message. ``state`` is error, question, busy or cancelled.
-
-        Busy work with a ``progress`` can be cancelled.
-        """
-        self._set((), state=state, message=message, progress=progress)
+    def say(self, message: str, state: str = "error", *, cancellable: bool = False, cards: Sequence[Card] = ()) -> None:
+        """Replace the results with a message, above any ``cards``. ``state``: error, question, busy or cancelled."""
+        self._set(cards, state=state, message=message, cancellable=cancellable)
 
     def _set(self, cards: Sequence[Card], **status: Any) -> None:
         packed = [card.packed() for card in cards]

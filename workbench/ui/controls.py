@@ -9,23 +9,44 @@ import traitlets
 from markupsafe import escape
 
 
-class _Slider(widgets.FloatSlider):
-    """The page shows the nearest step, so the kernel must hold that value too."""
+class _Stepped:
+    """A slider's page shows the nearest step and reports it back, so the kernel must hold that very value."""
 
+    min: Any
+    max: Any
+    step: Any
+    value: Any
+
+    def _on_a_step(self, position: float) -> float:
+        inside = min(max(position, self.min), self.max)
+        nearest = self.min + round((inside - self.min) / self.step) * self.step
+        return position if abs(nearest - position) < 1e-6 * self.step else nearest
+
+    def get_state(self, *args: Any, **options: Any) -> dict[str, Any]:
+        # The page applies a message's keys in order, and would clamp a new value to the old range.
+        state = super().get_state(*args, **options)  # type: ignore[misc]
+        return dict(sorted(state.items(), key=lambda entry: (entry[0] == "value", entry[0] != "readout_format")))
+
+    def set_state(self, state: dict[str, Any]) -> None:
+        if not math.isclose(state.get("value", math.nan), self.value, rel_tol=1e-12):  # else it is only that report
+            super().set_state(state)  # type: ignore[misc]
+
+
+class _CountSlider(_Stepped, widgets.IntSlider):
+    pass
+
+
+class _Slider(_Stepped, widgets.FloatSlider):
     @traitlets.validate("value")
     def _validate_value(self, proposal: Any) -> float:
-        return _nearest_step(self, proposal["value"])
+        return self._on_a_step(proposal["value"])
 
 
-class _LogSlider(widgets.FloatLogSlider):
+class _LogSlider(_Stepped, widgets.FloatLogSlider):
     @traitlets.validate("value")
     def _validate_value(self, proposal: Any) -> float:
-        return 10 ** _nearest_step(self, math.log10(max(proposal["value"], 1e-300)))
-
-
-def _nearest_step(control: Any, position: float) -> float:
-    steps = round((min(max(position, control.min), control.max) - control.min) / control.step)
-    return round(control.min + steps * control.step, 9 - math.floor(math.log10(control.step)))
+        position = math.log10(max(proposal["value"], 1e-300))
+        return proposal["value"] if (nearest := self._on_a_step(position)) == position else 10**nearest
 
 
 def slider(label: str, value: float, low: float, high: float, step: float, digits: str = ".2f") -> Any:
@@ -42,7 +63,7 @@ def log_slider(label: str, value: float, low: float, high: float) -> Any:
 
 
 def count_slider(label: str, value: int, low: int, high: int) -> Any:
-    return widgets.IntSlider(value, min=low, max=high, description=label)
+    return _CountSlider(value, min=low, max=high, description=label)
 
 
 def set_range(control: Any, low: float, high: float, value: float, **more: Any) -> None:

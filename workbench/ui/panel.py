@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 import ipywidgets as widgets
@@ -23,7 +23,7 @@ class Question(InputError):
 
 
 class _Pending(Exception):
-    """Long work has started, and will refresh the panel when it ends."""
+    """Long work has started, and will refresh the panel when it ends. Holds its label and the cards to show."""
 
 
 class _Cancelled(Exception):
@@ -36,18 +36,18 @@ class _Job(threading.Thread):
     def __init__(self, panel: "Panel", label: str, key: object, work: Callable[[Progress], Any]) -> None:
         super().__init__(daemon=True)
         self.panel, self.label, self.key, self.work = panel, label, key, work
-        self.cancelled = self.finished = False
+        self.cancelled = self.finished = self.watched = False
         self.value: Any = None
         self.error: Exception | None = None
         self._reported = 0.0
 
     def progress(self, done: int, total: int) -> None:
-        with self.panel.lock:
+        with self.panel.lock:  # which also makes long work give way to a refresh
             if self.cancelled:
                 raise _Cancelled
-            if time.monotonic() - self._reported > 0.1:
+            if self.watched and time.monotonic() - self._reported > 0.1:
                 self._reported = time.monotonic()
-                self.panel.board.say(f"{self.label}…", "busy", done / max(total, 1))
+                self.panel.board.progress = done / max(total, 1)
 
     def run(self) -> None:
         try:
@@ -89,7 +89,7 @@ class Panel(widgets.Box):
         self.lock = threading.RLock()
         self._held = 0
         self._jobs: dict[str, _Job] = {}
-        self._awaited: _Job | None = None
+        self._awaited: list[_Job] = []
         self.rail = widgets.Box(list(self.controls.values() if rail is None else rail)).add_class("wb-rail")
         super().__init__([self.rail, self.board] if self.rail.children else [self.board])
         self.add_class("wb-panel")
@@ -104,8 +104,10 @@ class Panel(widgets.Box):
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        """Change controls without a refresh for each."""
-        with self.lock:
+        """Change controls without a refresh for each. The page sees their final state only."""
+        with self.lock, ExitStack() as unsent:
+            for control in self.controls.values():
+                unsent.enter_context(control.hold_sync())
             self._held += 1
             try:
                 yield
@@ -128,12 +130,12 @@ class Panel(widgets.Box):
         with self.lock:
             if self._held:
                 return
-            previous, self._awaited = self._awaited, None
+            previous, self._awaited = self._awaited, []
             with self.reporting(), self.held():
                 self.prepare()
                 self.board.show(self.render(**self.values))
-            if previous and previous is not self._awaited and not previous.finished:
-                previous.cancelled = True
+            for job in previous:
+                job.cancelled = not (job.finished or job in self._awaited)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -141,7 +143,7 @@ class Panel(widgets.Box):
         try:
             yield
         except _Pending as pending:
-            self.board.say(f"{pending}…", "busy", 0)
+            self.board.say(f"{pending.args[0]}…", "busy", cancellable=True, cards=pending.args[1])
         except InputError as error:
             self.board.say(str(error), "question" if isinstance(error, Question) else "error")
         except Exception as error:
@@ -150,19 +152,28 @@ class Panel(widgets.Box):
                 f"The workbench failed on this input, so there is no result ({type(error).__name__}: {error})."
             )
 
-    def slowly(self, label: str, key: object, work: Callable[[Progress], T]) -> T:
+    def slowly(self, label: str, key: object, work: Callable[[Progress], T], meanwhile: Sequence[Card] = ()) -> T:
         """Within ``render``: the result of long work, which is done again only when ``key`` changes.
 
-        Until it is ready the board shows ``label``, a progress bar and a Cancel button. ``work`` receives a
-        ``progress(done, total)`` function, and must not touch a control.
+        Until it is ready the board shows ``label``, a progress bar, a Cancel button and the cards ``meanwhile``.
+        ``work`` receives a ``progress(done, total)`` function, and must not touch a control.
         """
+        result = self.eventually(label, key, work)
+        if not (job := self._jobs[label]).finished:
+            if not job.watched:
+                job.watched, self.board.progress = True, 0
+            raise _Pending(label, meanwhile)
+        return cast(T, result)
+
+    def eventually(self, label: str, key: object, work: Callable[[Progress], T]) -> T | None:
+        """Like ``slowly``, for something that the rest can be shown without: None until it is ready."""
         job = self._jobs.get(label)
         if job is None or job.cancelled or job.key != key:
             job = self._jobs[label] = _Job(self, label, key, work)
             job.start()
         if not job.finished:
-            self._awaited = job
-            raise _Pending(label)
+            self._awaited.append(job)
+            return None
         if job.error:
             raise job.error
         return cast(T, job.value)
@@ -171,13 +182,15 @@ class Panel(widgets.Box):
         """Block until no long work is under way: for scripts and tests."""
         while True:
             with self.lock:
-                job = self._awaited
-            if job is None:
+                jobs = self._awaited
+            if not jobs:
                 return
-            job.join()
+            jobs[0].join()
 
     def _cancel(self) -> None:
         with self.lock:
             if self._awaited:
-                self._awaited.cancelled, self._awaited = True, None
-                self.board.say("Cancelled, so there is no result.", "cancelled")
+                for job in self._awaited:
+                    job.cancelled = True
+                self._awaited = []
+                self.board.say("Cancelled before it was finished.", "cancelled", cards=list(self.board.cards.values()))

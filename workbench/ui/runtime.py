@@ -15,8 +15,10 @@ def _build() -> str:
     import vl_convert
 
     from workbench.charts.template import specification
+    from workbench.charts.theme import SCREEN_FONT
 
-    spec = specification() | {"autosize": {"type": "none", "contains": "content"}, "width": 300, "height": 200}
+    spec = specification(SCREEN_FONT, {"expr": "xTitle"}, {"expr": "yTitle"})
+    spec |= {"autosize": {"type": "none", "contains": "content"}, "width": 300, "height": 200}
     bundle = vl_convert.javascript_bundle("globalThis.lrWorkbench.embed = vegaEmbed;")
     return json.dumps([vl_convert.vegalite_to_vega(spec), bundle])
 

@@ -126,11 +126,13 @@ def _equation(case: Exploration) -> Markup:
 def _ece(evaluation: Evaluation, name: str, top: float) -> Plot:
     full, alone = evaluation.performance, evaluation.similarity_only
     worth = alone.cllr - full.cllr
-    gap = f"rarity is worth {worth:.3f} bits" if worth >= 0 else f"this model does {-worth:.3f} bits worse"
+    gap = f"so rarity is worth {worth:.3f} bits" if worth >= 0 else f"so this model does {-worth:.3f} bits worse"
+    if name.startswith("score"):
+        gap = f"a difference of {abs(worth):.3f} bits, as a score ignores rarity too"
     failed = f" {evaluation.failed:,} gave no LR, and count as 1." if evaluation.failed else ""
     words = (
         f"{MODELS[name]} model: Cllr {full.cllr:.3f}, or {full.cllr_min:.3f} once calibrated."
-        f" Similarity only: {alone.cllr:.3f}, so {gap} (shaded)."
+        f" Similarity only: {alone.cllr:.3f}, {gap} (shaded)."
     )
     return charts.ece(full, similarity_only=alone, top=top, caption=f"{words} {evaluation.description}{failed}")
 
@@ -150,8 +152,10 @@ def cards(case: Exploration, evaluation: Evaluation, frame: Frame) -> list[Card]
         )
 
     gap_axis = Axis("Recovered mean less control mean", (frame.gaps[0], frame.gaps[-1]))
+    # The close-up holds still until the samples outgrow it, and then steps back tenfold.
+    reach = 7 * world.sigma * 10 ** np.ceil(np.log10(max(1, max(method.sigma, method.true_sigma) / world.sigma / 4)))
     outline = _outline(world, grid, method.true_tau)
-    notes = [*result.notes]
+    notes = [*world.notes, *result.notes]
     if "conjugate" in method.model:
         notes.append(f"σ is this model's prior guess at the spread, given the weight of {PRIOR_WEIGHT} measurements.")
     return [
@@ -164,7 +168,7 @@ def cards(case: Exploration, evaluation: Evaluation, frame: Frame) -> list[Card]
         ),
         Card(
             "close-up",
-            population.close_up(case.control, case.recovered, method.sigma, frame.gaps[-1] * 7 / 6),
+            population.close_up(case.control, case.recovered, method.sigma, reach),
             3,
             height=190,
         ),

@@ -141,7 +141,7 @@ class Explorer(Panel):
         ui.set_range(c["gap"], -reach, reach, gap, step=step, **digits)
         c["mistaken"].value = False
         if isinstance(world, Real):
-            ui.set_range(c["sources"], min(5, world.sources - 1), world.sources, world.sources)
+            ui.set_range(c["sources"], max(2, min(5, world.sources - 1)), world.sources, world.sources)
             c["m"].value, c["n"].value = world.sizes
             c["bandwidth"].value = models.default_bandwidth(world.sources, 1)
         else:

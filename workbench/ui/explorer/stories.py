@@ -44,7 +44,7 @@ STORIES = {
     ),
     "overconfident": Story(
         "An overconfident analyst",
-        {"mistaken": True, "assumed_sigma": 0.035},
-        "Assuming a third of the true σ turns ordinary gaps into strong evidence. The ECE rises far above calibrated.",
+        {"mistaken": True, "assumed_sigma": 0.05},
+        "Assuming half the true σ turns ordinary gaps into strong evidence. The ECE rises far above calibrated.",
     ),
 }

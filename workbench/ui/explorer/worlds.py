@@ -15,7 +15,7 @@ from workbench.calibration.out_of_fold import Mask
 from workbench.data import Measurements, duplicate_sources
 from workbench.data.simulated import Population
 from workbench.errors import InputError
-from workbench.validation.folds import Block, Fold, k_fold
+from workbench.validation.folds import LEAST_SOURCES, Block, Fold, k_fold
 from workbench.validation.sides import Splitter, in_standard_order
 
 MOST_SOURCES = 1000  # in a simulated background, and among the known comparisons of a real one
@@ -85,6 +85,8 @@ def _simulated_fold(
 class Simulated:
     """A population whose own σ and τ the sliders set. ``sigma`` and ``tau`` are where they start."""
 
+    notes = ()
+
     def __init__(self, population: Population) -> None:
         self.population, self.feature = population, population.feature
         self.mu, self.sigma, self.tau = population.mu, population.sigma, population.tau
@@ -117,6 +119,8 @@ class Real:
         self.table, self.feature = table, table.features[0]
         self.sigma, self.tau = spreads(table)
         self.mu = float(table.means.mean())
+        alike = "τ² was estimated below zero: these sources differ no more than replicates do, so the LR is near 1."
+        self.notes = (alike,) if self.tau < 1.001e-3 * self.sigma else ()
         self.sources = len(table.source_ids)
         rows = int(np.median(table.counts[table.counts > 1]))
         self.sizes = min(3, rows - rows // 2), min(3, rows // 2)  # an m and n that held-out sources can supply
@@ -142,7 +146,7 @@ class Real:
 
     def _held_out(self, sources: int, m: int, n: int) -> Trial | None:
         """None where most sources have too few rows for samples of this size."""
-        if np.sort(self._known.counts)[-1] < m + n:
+        if np.sum(self._known.counts >= m + n) < LEAST_SOURCES:
             return None
         design = k_fold(Splitter(self._known, m, n), folds=2, max_pairs=30_000)
         if (design.m, design.n) != (m, n):
@@ -161,5 +165,5 @@ class Real:
             uniform, normal, _ = _draws(stream, count)
             return np.sort(self.table.means[:, 0])[(uniform * self.sources).astype(int)] + spread * normal
 
-        words = f"Simulated from the fitted model, because these sources have too few rows for m = {m} and n = {n}."
+        words = f"Simulated from the fitted model, as too few sources have the {m + n} rows that a held-out pair needs."
         return Trial(*_simulated_fold(self.background(sources), drawn, self.sigma, m, n), words)

@@ -156,10 +156,8 @@ function render({ model, el }) {
     status.className = `wb-status wb-${frame.state}`;
     status.hidden = !frame.message;
     bar.hidden = frame.state !== "busy";
-    cancel.hidden = bar.hidden || frame.progress === null;
+    cancel.hidden = !frame.cancellable;
     again.hidden = frame.state !== "cancelled";
-    if (frame.progress) bar.value = frame.progress;
-    else bar.removeAttribute("value");
 
     const wanted = new Set(frame.cards.map((card) => card.name + !!card.datasets));
     for (const [key, card] of cards) {
@@ -211,6 +209,7 @@ function render({ model, el }) {
     if (message.kind === "csv") save(message.name, URL.createObjectURL(new Blob(buffers, { type: "text/csv" })));
   });
   model.on("change:frame", show);
+  model.on("change:progress", () => (model.get("progress") ? (bar.value = model.get("progress")) : bar.removeAttribute("value")));
   runtime(model);
   show();
   const naming = setInterval(nameSliders, 500);

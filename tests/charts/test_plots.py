@@ -1,0 +1,71 @@
+import json
+import xml.etree.ElementTree as ET
+
+import altair as alt
+import numpy as np
+import pytest
+
+import workbench as wb
+from workbench import charts
+from workbench.charts.terms import factor, fraction
+
+KINDS = [charts.ece, charts.tippett, charts.det, charts.pav]
+RNG = np.random.default_rng(1)
+CASES = {
+    "a million": (RNG.normal(1, 1, 1000), RNG.normal(-2, 2, 1_000_000)),
+    "infinite": ([np.inf, 1], [-np.inf, -1]),
+    "certain and wrong": ([-np.inf, 1], [-1]),
+    "absurd": ([-400, 1], [-1, 17]),
+    "all one": ([0, 0], [0, 0]),
+}
+
+
+def words(plot):
+    return [element.text for element in ET.fromstring(plot.svg()).iter() if element.text]
+
+
+@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_any_performance_draws_with_few_finite_numbers(kind, case):
+    same, different = CASES[case]
+    plot = kind(wb.assess(same_source=same, different_source=different))
+    assert len(json.dumps(plot.vega_lite(), allow_nan=False)) < 80_000
+    assert plot.x.title in words(plot)
+
+
+def test_a_plot_is_a_valid_altair_chart_of_its_curves():
+    performance = wb.assess(same_source=[1, 2, -0.5], different_source=[-1, 0.3, -2])
+    chart = charts.ece(performance).altair()
+    assert isinstance(chart, alt.LayerChart)
+    lines = {row["name"]: row["y"] for row in chart.to_dict()["datasets"]["lines"]}
+    for name, curve in performance.ece().items():
+        assert lines[name] == pytest.approx(curve.tolist())
+
+
+def test_infinite_lrs_are_marked():
+    plot = charts.tippett(wb.assess(same_source=[np.inf, 1], different_source=[-np.inf, -1]))
+    assert "2 LRs are 0 or infinite" in plot.caption
+    assert sorted(row["x"][0] for row in plot.datasets()["points"]) == pytest.approx(plot.x.domain)
+
+
+def test_users_text_stays_text():
+    hostile = "'] + alert(1) + [' <b>\"{{x}}\"</b>"
+    axis = charts.Axis(hostile, (0, 1), {0.5: hostile + "tick"})
+    plot = charts.Plot("", axis, charts.Axis("", (0, 1)), [charts.Label(0, 0, text=hostile + "label")])
+    assert {hostile, hostile + "tick", hostile + "label"} <= set(words(plot))
+
+
+def test_waterfall_steps_end_at_the_lr():
+    result = wb.lindley(2.0, 2.1)
+    bars = charts.waterfall(result).table().set_index("series")
+    assert bars.loc["rarity", "x2"] == pytest.approx(result.log10_lr)
+    assert bars.loc["similarity", "x2"] == pytest.approx(result.baseline + result.similarity)
+
+
+@pytest.mark.parametrize(
+    ("log10", "text"),
+    [(0, "1"), (np.log10(70.71), "70.7"), (3, "1000"), (7 - 1e-5, "1.00·10⁷"), (-1100, "1.00·10⁻¹¹⁰⁰")],
+)
+def test_factors_read_well(log10, text):
+    assert factor(log10) == text
+    assert fraction(-2) == "1/100"

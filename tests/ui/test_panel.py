@@ -1,0 +1,60 @@
+import threading
+
+import pytest
+
+from workbench.errors import InputError
+from workbench.ui import Card, Panel, controls
+from workbench.ui.transfer import upload_policy
+
+
+def test_a_failure_replaces_the_result_and_text_is_escaped():
+    def render(count):
+        if count == 1:
+            raise InputError("One is too few.")
+        return [Card("answer", f"<b>{1 / (count - 3)}")]
+
+    panel = Panel(render, {"count": controls.count_slider("count", 2, 1, 3)})
+    assert panel.board.frame["cards"][0]["html"] == "&lt;b&gt;-1.0"
+    for count, words in (1, "One is too few."), (3, "ZeroDivisionError"):
+        panel.set(count=count)
+        assert words in panel.board.frame["message"]
+        assert panel.board.frame["cards"] == []
+
+
+def test_long_work_shows_no_old_result_can_be_cancelled_and_the_latest_wins():
+    gate, ended = threading.Event(), []
+
+    def render(count):
+        def work(progress):
+            gate.wait()
+            progress(1, 2)
+            ended.append(count)
+            return count
+
+        return [Card("answer", str(panel.slowly("Counting", count, work)))]
+
+    panel = Panel(render, {"count": controls.count_slider("count", 1, 1, 9)}, start=False)
+    panel.set(count=2)
+    assert (panel.board.frame["state"], panel.board.cards) == ("busy", {})
+    panel.board.handlers["cancel"]()
+    assert panel.board.frame["state"] == "cancelled"
+    panel.set(count=3)
+    panel.set(count=4)
+    gate.set()
+    panel.wait()
+    assert (ended, panel.board.cards["answer"].content) == ([4], "4")
+
+
+@pytest.mark.parametrize(
+    ("environment", "policy"),
+    [
+        ({}, "local"),
+        ({"JUPYTERHUB_USER": "ann"}, "off"),
+        ({"BINDER_REPO_URL": "x"}, "off"),
+        ({"JUPYTERHUB_USER": "ann", "LR_WORKBENCH_UPLOADS": "on"}, "on"),
+        ({"LR_WORKBENCH_UPLOADS": "perhaps"}, "off"),
+    ],
+)
+def test_uploads_are_off_on_other_peoples_machines(monkeypatch, environment, policy):
+    monkeypatch.setattr("os.environ", environment)
+    assert upload_policy() == policy
