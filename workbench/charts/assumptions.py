@@ -1,0 +1,127 @@
+"""What a background looks like beside what the models assume: spreads, normality, correlations and the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.special import ndtri
+
+from workbench.arrays import Floats
+from workbench.charts import theme
+from workbench.charts.guides import lr_axis, rows_axis, span, vertical
+from workbench.charts.marks import Axis, Boxes, Label, Line, Mark, Points
+from workbench.charts.plot import Plot
+from workbench.charts.selection import short
+
+if TYPE_CHECKING:
+    from workbench.models import Graph
+
+WITHIN, BETWEEN = theme.SIMILARITY, theme.RARITY
+_POSITIVE, _NEGATIVE = theme.SERIES[1][0], theme.SERIES[2][0]
+_MOST_POINTS = 300
+
+
+def spreads(features: Sequence[str], ratios: Floats) -> Plot:
+    """τ/σ of each feature: how far apart sources lie, in units of the spread within one."""
+    with np.errstate(divide="ignore"):
+        logs = np.log10(ratios)
+    low, high = span(logs, [0, 1], margin=0.16)
+    marks: list[Mark] = [vertical(0)]
+    for row, (name, ratio, end) in enumerate(zip(features, ratios, np.clip(logs, low, high), strict=True)):
+        usual = 0 < ratio < np.inf
+        words = f"{ratio:,.{int(ratio < 10)}f}" if usual else "τ is 0" if ratio == 0 else "σ is 0"
+        end = end if usual else 0
+        marks.append(Boxes(0, row - 0.3, x2=end, y2=row + 0.3, name=name, color=theme.POPULATION))
+        marks.append(Label(max(end, 0), row, text=words, dx=5))
+    return Plot(
+        "Spread between sources, over spread within",
+        lr_axis(low, high, "τ/σ (log scale)"),
+        rows_axis(short(features)),
+        marks,
+        "The longer the bar, the better that feature tells sources apart.",
+    )
+
+
+def normality(feature: str, within: Floats, means: Floats) -> Plot:
+    """Normal quantile plots of the differences within sources and of the source means, each standardised."""
+    series = []
+    for name, values, color, shape in (
+        ("within sources", within, WITHIN, "circle"),
+        ("source means", means, BETWEEN, "diamond"),
+    ):
+        if len(values) > 2 and np.ptp(values) > 0:
+            expected = ndtri((np.arange(len(values)) + 0.5) / len(values))
+            kept = np.unique(np.searchsorted(expected, np.linspace(expected[0], expected[-1], _MOST_POINTS)))
+            observed = np.sort(values - values.mean()) / values.std(ddof=1)
+            series.append(Points(expected[kept], observed[kept], name=name, color=color, shape=shape, size=22))
+    x, y = span(*(s.x for s in series), [-3, 3]), span(*(s.y for s in series), [-3, 3])
+    marks: list[Mark] = [Line(x, x, color=theme.MUTED, dash=theme.DOTTED, width=1.5), *series]
+    for place, points in enumerate(series):
+        at = np.interp(0.04, [0, 1], x), np.interp(0.94 - 0.1 * place, [0, 1], y)
+        marks += [Points(*at, color=points.color, shape=points.shape, size=50)]
+        marks += [Label(*at, text=points.name, color=points.color, dx=9)]
+    return Plot(
+        f"Normality of {feature}",
+        Axis("Expected if normal (standard deviations)", x),
+        Axis("Observed", y),
+        marks,
+        "Normal values follow the dotted line. Every model relies on the shape within sources; a kernel model needs"
+        " no shape for the means.",
+    )
+
+
+def correlations(features: Sequence[str], within: Floats, between: Floats) -> Plot:
+    """One grid: correlations of source means below the diagonal, and within sources above it."""
+    marks: list[Mark] = []
+    for row, column in np.ndindex(within.shape):
+        r, color = (between[row, column], BETWEEN) if row > column else (within[row, column], WITHIN)
+        if row == column or np.isnan(r):
+            continue
+        corners = {"x2": column + 0.47, "y2": row + 0.46}
+        marks.append(Boxes(column - 0.47, row - 0.46, **corners, color=color, opacity=0.05 + 0.5 * abs(float(r))))
+        name = f"{features[row]} and {features[column]}, {'means' if row > column else 'within'}: {r:.3f}"
+        marks.append(Points(column, row, name=name, keys=[name], opacity=0, size=300))
+        if len(features) <= 12:
+            digits = f"{r:.2f}" if len(features) <= 8 else f"{r:.1f}"
+            marks.append(Label(column, row, text=digits.replace("-", "−"), align="center"))
+    across = Axis("", (-0.55, len(features) - 0.45), dict(enumerate(short(features, max(48 // len(features), 4)))))
+    return Plot(
+        "Correlations",
+        across,
+        rows_axis(short(features)),
+        marks,
+        "Lower left: between source means. Upper right: within sources. Independence models ignore both.",
+    )
+
+
+def graph(model_graph: Graph) -> Plot:
+    """A graphical model's features on a ring, joined where one depends directly on another."""
+    import networkx as nx
+
+    network = nx.empty_graph(model_graph.features)
+    network.add_edges_from(model_graph.edges)
+    order = list(nx.dfs_preorder_nodes(network))  # neighbours side by side, so that few edges cross
+    angles = 2 * np.pi * np.arange(len(order)) / len(order)
+    place = dict(zip(order, np.column_stack([np.sin(angles), np.cos(angles)]), strict=True))
+    marks: list[Mark] = []
+    for a, b in model_graph.edges:
+        r = float(model_graph.partial_correlations[a][b])
+        color, dash = (_POSITIVE, theme.SOLID) if r >= 0 else (_NEGATIVE, theme.DASHED)
+        x, y = np.transpose([place[a], place[b]])
+        marks.append(Line(x, y, name=f"{a} and {b}: {r:.3f}", color=color, dash=dash, width=1 + 6 * abs(r)))
+    for name, (x, y) in zip(short(order, 12), place.values(), strict=True):
+        align = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
+        marks += [Points(x, y, size=170), Label(x, y, text=name, align=align, dx=13 * x, dy=-16 * y)]
+    groups = "; ".join(" + ".join(clique) for clique in model_graph.cliques[:8])
+    across = Axis("", (-2, 2), {})
+    return Plot(
+        "The graphical model's graph",
+        across,
+        replace(across, domain=(-1.2, 1.25)),
+        marks,
+        "A line joins two features that stay correlated given all the others: thicker is stronger, dashed is negative."
+        f" The LR is built from the groups {groups}{'; …' if model_graph.cliques[8:] else '.'}",
+    )

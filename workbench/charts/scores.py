@@ -1,0 +1,84 @@
+"""Scores of known comparisons: their distributions, their calibration, and how Cllr varies between samples of them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.charts import theme
+from workbench.charts.guides import horizontal, lr_axis, rows_axis, span
+from workbench.charts.marks import Area, Axis, Boxes, Label, Line, Mark, Points
+from workbench.charts.plot import Plot
+
+_KINDS = (("same source", theme.SAME, theme.SOLID), ("different sources", theme.DIFFERENT, theme.DASHED))
+_MOST_POINTS = 700
+
+
+def score_axis(title: str, same: Floats, different: Floats) -> Axis:
+    """An axis that holds nearly all of the finite scores of both kinds."""
+    finite = [scores[np.isfinite(scores)] for scores in (same, different)]
+    ends = [np.quantile(scores, [0.002, 0.998], method="nearest") for scores in finite if len(scores)]
+    return Axis(title, span([], *ends))
+
+
+def _key(x: Axis, y: Axis) -> list[Mark]:
+    top = np.interp(0.95, [0, 1], y.domain)
+    return [
+        Label(x.domain[1], top, text="same source", color=theme.SAME, align="right"),
+        Label(x.domain[0], top, text="different sources", color=theme.DIFFERENT, dx=6),
+    ]
+
+
+def histograms(same: Floats, different: Floats, axis: Axis, title: str = "The two kinds of comparison") -> Plot:
+    """Each kind's share of scores in each bin. Those beyond the axis count in its end bins."""
+    edges = np.linspace(*axis.domain, 41 if len(same) > 150 else 25)
+    shares = [np.histogram(np.clip(s, *axis.domain), edges)[0] / len(s) for s in (same, different)]
+    marks: list[Mark] = []
+    for heights, (name, color, dash) in zip(shares, _KINDS, strict=True):
+        x, y = np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0]
+        marks += [Area(x, y, color=color), Line(x, y, name=name, color=color, dash=dash, width=1.8)]
+    up = Axis("Share of its kind", (0, 1.18 * np.max(shares)))
+    caption = "The less they overlap, the better. Values beyond the axis count in its end bins."
+    return Plot(title, axis, up, [*marks, *_key(axis, up)], caption)
+
+
+def scatter(same: Floats, different: Floats, titles: Sequence[str]) -> Plot:
+    """Two systems' scores for the same comparisons, given as (N, 2) arrays."""
+    x, y = (score_axis(title, same[:, j], different[:, j]) for j, title in enumerate(titles))
+    y = Axis(y.title, (y.domain[0], y.domain[1] + 0.1 * (y.domain[1] - y.domain[0])))
+    marks: list[Mark] = []
+    for scores, (name, color, _), shape in zip((different, same), _KINDS[::-1], ("diamond", "circle"), strict=True):
+        some = scores[:: 1 + len(scores) // _MOST_POINTS]
+        marks.append(Points(some[:, 0], some[:, 1], name=name, color=color, shape=shape, size=20, opacity=0.55))
+    caption = f"Fusion helps most where one system is right and the other wrong. At most {_MOST_POINTS} of each kind."
+    return Plot("One system against another", x, y, [*marks, *_key(x, y)], caption)
+
+
+def calibration_map(axis: Axis, scores: Floats, log10_lrs: Floats, *, were_lrs: bool) -> Plot:
+    """The LR that a calibrator gives each score. Where the scores ``were_lrs``, a diagonal shows no change."""
+    marks: list[Mark] = [horizontal(0), Line(scores, log10_lrs, name="calibrated log10 LR", width=3)]
+    caption = "Fitted on every comparison, as it would be for a new case."
+    if were_lrs:
+        marks.append(Line(axis.domain, axis.domain, color=theme.MUTED, dash=theme.DOTTED, width=1.5))
+        caption += " On the dotted line an LR is unchanged."
+    up = lr_axis(*span(log10_lrs, [-1, 1], margin=0.1), "Calibrated LR")
+    return Plot("The calibration", axis, up, marks, caption)
+
+
+def box_plots(title: str, cllrs: Mapping[str, Floats], top: float, caption: str = "") -> Plot:
+    """A box for each named set of Cllrs: quartiles and median, whiskers to 1.5 boxes' length, and dots beyond."""
+    marks: list[Mark] = []
+    for row, (name, values) in enumerate(cllrs.items()):
+        lower, median, upper = np.percentile(values, [25, 50, 75])
+        near = (values >= lower - 1.5 * (upper - lower)) & (values <= upper + 1.5 * (upper - lower))
+        color = theme.SERIES[row % 3][0]
+        marks += [
+            Boxes(lower, row - 0.24, x2=upper, y2=row + 0.24, name=f"{name}: quartiles", color=color, opacity=0.3),
+            Line([values[near].min(), values[near].max()], row, name=f"{name}: whiskers", color=color, width=1.5),
+            Line(median, [row - 0.24, row + 0.24], name=f"{name}: median", color=color, width=3),
+            Points(values[~near], row, name=f"{name}: outliers", color=color, size=22, opacity=0.7),
+            Label(median, row - 0.24, text=f"{median:.2f}", color=color, align="center", dy=-8),
+        ]
+    if beyond := sum(int(np.sum(values > top)) for values in cllrs.values()):
+        caption += f" {beyond:,} values above {top:g} are drawn at the edge."
+    return Plot(title, Axis("Cllr (lower is better)", (0, top)), rows_axis(list(cllrs)), marks, caption.strip())
