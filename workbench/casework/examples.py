@@ -1,0 +1,64 @@
+"""Worked examples: invented cases on simulated glass."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.casework.case import Case, Subset
+from workbench.casework.checks import within_spread
+from workbench.casework.wording import Wording
+from workbench.data import Measurements, simulate
+from workbench.errors import InputError, listing
+
+EXAMPLES = {
+    "prosecution": "Glass that supports the prosecution",
+    "defence": "Glass that supports the defence",
+    "weak": "Glass that gives weak support",
+}
+
+_NAMES = {"K": "Potassium", "Ti": "Titanium", "Sr": "Strontium"}
+
+# The elements measured; where the control lies, in spreads between windows; and how far off the recovered sample lies,
+# in spreads within a window.
+_RECIPES = {
+    "prosecution": (("K", "Ti"), (1.3, -0.9), (0.5, -0.4)),
+    "defence": (("K", "Ti", "Sr"), (0.4, 0.3, -0.5), (1.0, 3.0, -4.5)),
+    "weak": (("Sr",), (0.1,), (1.0,)),
+}
+_SCATTER = np.array([[-0.9, 0.2, 0.6], [0.1, -1.0, -0.9], [0.8, 0.8, 0.3]])
+
+_WORDING = Wording(
+    prosecution="the fragments and the shop glass came from the same window",
+    defence="the fragments and the shop glass came from different windows",
+    population="windows of buildings in the region",
+    control="the glass from the shop window",
+    recovered="the fragments from the jacket",
+    material="glass",
+    source="window",
+    piece="fragment",
+)
+
+
+def example(name: str = "prosecution") -> Case:
+    """One of ``EXAMPLES``: three control and three recovered fragments, against 150 simulated windows."""
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example '{name}'. Choose {listing(EXAMPLES)}.")
+    elements, place, gap = _RECIPES[name]
+    features = tuple(_NAMES[element] for element in elements)
+    windows = simulate("glass", sources=150).select(elements)
+    background = replace(windows, values=windows.values.round(4), features=features, name="the simulated windows")
+    centre = background.means.mean(axis=0) + np.array(place) * background.means.std(axis=0)
+
+    def sample(role: str, errors: np.ndarray) -> Measurements:
+        values = (centre + errors * within_spread(background)).round(4)
+        return Measurements(values, np.full(len(values), role), features, name=f"the simulated {role} sample")
+
+    scatter = _SCATTER[:, : len(features)]
+    return Case(
+        background,
+        sample("control", scatter),
+        sample("recovered", np.array(gap) - 0.9 * np.roll(scatter, 1, axis=0)),
+        wording=replace(_WORDING, title="A broken shop window"),
+        subset=Subset("The first half of the windows", tuple(background.source_ids[:75].tolist())),
+        simulated=True,
+    )
