@@ -1,0 +1,23 @@
+"""Part of a page's panel, as a lesson shows it."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+
+from workbench.charts import Plot
+from workbench.errors import InputError, listing
+from workbench.ui.board import Card
+
+
+def require_known(kind: str, asked: Iterable[str] | None, known: Collection[str]) -> None:
+    if unknown := [name for name in asked or () if name not in known]:
+        raise InputError(f"This panel has no {kind} {listing(unknown)}. It has {listing(known, len(known))}.")
+
+
+def only(cards: Sequence[Card], show: Sequence[str] | None) -> list[Card]:
+    """The named cards, or all of them. Charts go two to a row."""
+    if show is None:
+        return list(cards)
+    shown = [card for name in show for card in cards if card.name == name]
+    plots = [card.name for card in shown if isinstance(card.content, Plot)]
+    paired = plots[: len(plots) // 2 * 2]
+    return [replace(card, span=6 if card.name in paired else 12) for card in shown]

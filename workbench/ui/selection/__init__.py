@@ -1,0 +1,1 @@
+"""The Model selection page: check a table, rank models on it, and tune one live."""
