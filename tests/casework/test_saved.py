@@ -1,0 +1,114 @@
+"""The saved case. The file in tests/reference must never be rewritten: every release has to open it whole."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import workbench as wb
+from workbench import casework
+from workbench.casework import saved as saved_module
+from workbench.data import Upload
+
+
+@pytest.fixture(scope="module")
+def content(reference):
+    return (reference / "saved-case-v1.json").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def evaluation(content):
+    return casework.evaluate(opened(content).case)
+
+
+def opened(content):
+    return casework.open_case(Upload("case.json", content))
+
+
+def test_version_1_opens_whole(content):
+    saved = opened(content)
+    case = saved.case
+    assert (saved.software_version, saved.result["log10_lr"]) == ("0.1.0", 0.8008297904923527)
+    assert (saved.result["bounds"], saved.result["reportable"]) == ([-1.11, 1.05], True)
+    assert (case.model, case.bandwidth, case.seed, case.simulated) == ("recommended", None, 3, True)
+    assert case.background.source_ids[:5].tolist() == ["007", "7", "NA", "1E5", "окно"]
+    assert case.background.items[:4].tolist() == ["01", "01", "1", "1"]
+    assert case.background.features == ("K", "Ti (µg/g)")
+    assert (case.background.name, case.background.notes) == ("background.csv", ("A note on how the table was read.",))
+    assert case.background.values[0].tolist() == [3.364427528419916, 2.541055614439487]
+    assert case.recovered.values[-1].tolist() == [2.9671133280219033, 2.269422394952643]
+    assert [len(t) for t in (case.background, case.control, case.recovered, case.second_population)] == [64, 2, 2, 40]
+    assert (case.subset.name, len(case.subset.sources)) == ("Shops", 12)
+    assert (case.wording.title, case.wording.defence) == ("R v Øster <b>#1</b>", "осколки came from another window")
+    assert (case.scale.name, case.scale.bands[2]) == ("Our laboratory", (500, "level +2", "level −2"))
+    assert [(file.role, file.name, file.sha256[:8]) for file in case.files] == [("control", "control.csv", "ba7816bf")]
+
+
+def test_saving_again_loses_nothing_and_gives_the_same_lr(content, evaluation):
+    again = casework.case_bytes(evaluation)
+    old, new = json.loads(content), json.loads(again)
+    assert [key for key in old if old[key] != new[key] and key not in ("result", "software_version")] == []
+    saved = opened(again)
+    fresh = casework.evaluate(saved.case)
+    assert fresh.result.log10_lr == evaluation.result.log10_lr
+    assert saved.agrees_with(fresh)
+    assert casework.case_bytes(fresh) == again
+    assert not replace(saved, result=saved.result | {"log10_lr": saved.result["log10_lr"] + 1e-4}).agrees_with(fresh)
+    assert not replace(saved, result=saved.result | {"reportable": not fresh.reportable}).agrees_with(fresh)
+
+
+@given(
+    row=st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=2, max_size=2), label=st.text(max_size=9)
+)
+def test_numbers_and_ids_survive_exactly(evaluation, row, label):
+    control = wb.Measurements([row], [label], evaluation.case.background.features)
+    back = opened(casework.case_bytes(evaluation.reworded(replace(evaluation.case, control=control)))).case.control
+    assert back.values.tobytes() == np.array([row]).tobytes()
+    assert back.sources.tolist() == control.sources.tolist()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_editor_may_reformat_it(content, encoding):
+    text = json.dumps(json.loads(content), indent=2, sort_keys=True, ensure_ascii=False).replace("\n", "\r\n")
+    assert opened(text.encode(encoding)).case.wording == opened(content).case.wording
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"format_version": 1', b'"format_version": 2', "version 2 of the case format.*Update"),
+        (b'"format_version": 1', b'"format_version": "1"', "damaged.*format_version"),
+        (b'"lr-workbench case"', b'"other"', "not a saved case"),
+        (b"3.364427528419916", b"3.364427528419917", "background table has changed"),
+        (b"3.364427528419916", b"NaN", "not valid JSON"),
+        (b"3.364427528419916", b"1e999", "missing or infinite"),
+        (b"3.364427528419916, ", b"", "not rows of numbers"),
+        (b'["007", "007"', b'[7, "007"', "not all text"),
+        (b'["007", "007"', b'["' + b"x" * 201 + b'", "007"', "past the limits"),
+        (b'["007", "7"', b'["nobody", "7"', "no source 'nobody'"),
+        (b'"seed": 3', b'"seed": -3', "damaged.*seed"),
+        (b'"seed": 3', b'"seed": 3, "seed": 4', "twice"),
+        (b'"seed": 3', b'"seed": 3, "transform": "log"', "damaged.*transform"),
+        (b'"wording"', b'"words"', "'wording' is a required"),
+        (b'"from": 5.0', b'"from": 5000', "bands of the scale"),
+    ],
+)
+def test_damage_is_named(content, old, new, message):
+    assert old in content
+    with pytest.raises(wb.InputError, match=f"^case.json .*{message}"):
+        opened(content.replace(old, new, 1))
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b'{"format": "lr-w', b"\x80\x04\x95pickle", b"[" * 200_000], ids=len)
+def test_other_files_are_refused(content):
+    with pytest.raises(wb.InputError, match="not a saved case"):
+        opened(content)
+
+
+def test_what_could_not_be_opened_is_not_saved(evaluation, monkeypatch):
+    monkeypatch.setattr(saved_module, "MAX_BYTES", 1000)
+    with pytest.raises(wb.InputError, match="over the limit"):
+        casework.case_bytes(evaluation)
