@@ -1,3 +1,4 @@
+from . import standing as standing
 from .case import Case as Case
 from .case import InputFile as InputFile
 from .case import Subset as Subset

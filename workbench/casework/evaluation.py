@@ -73,14 +73,17 @@ class Evaluation:
         return float(model.ranking["cllr"].min()) if isinstance(model, Recommended) and len(model.ranking) else None
 
     @property
-    def reportable(self) -> bool:
-        """Whether the method validates. This runs ``trial``, unless the fit has already put that beyond doubt."""
+    def clearly_valid(self) -> bool:
+        """Whether the cross-validation within the fit leaves no real doubt that ``trial`` will be passed."""
         model, cllr = self.model, self.screening_cllr
-        if not self.tested and cllr is not None and cllr < _CLEAR_CLLR and self.bounds != (0, 0):
-            assert isinstance(model, Recommended)
-            if model.design and len(np.unique(model.design.control[model.design.same])) >= _CLEAR_SOURCES:
-                return True
-        return validates(self.performance)
+        if not isinstance(model, Recommended) or model.design is None or cllr is None or self.bounds == (0, 0):
+            return False
+        return cllr < _CLEAR_CLLR and len(np.unique(model.design.control[model.design.same])) >= _CLEAR_SOURCES
+
+    @property
+    def reportable(self) -> bool:
+        """Whether the method validates. This runs ``trial``, unless the method is ``clearly_valid``."""
+        return (not self.tested and self.clearly_valid) or validates(self.performance)
 
     @property
     def refusal(self) -> str:

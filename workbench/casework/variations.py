@@ -60,7 +60,7 @@ def _calibrated(model: Model, case: Case, features: tuple[str, ...] | None = Non
     return system.fit(background).compare(case.control, case.recovered)
 
 
-def _as_used(evaluation: Evaluation) -> Case:
+def as_used(evaluation: Evaluation) -> Case:
     """The case, with the background that its LR rests on."""
     case, left_out = evaluation.case, getattr(evaluation.result, "left_out", ())
     return replace(case, background=case.background.take(~np.isin(case.background.sources, left_out)), subset=None)
@@ -124,7 +124,7 @@ def _rows_left_out(evaluation: Evaluation) -> Iterator[tuple[str, str, _Compute]
 def sensitivity(evaluation: Evaluation, progress: Progress | None = None) -> tuple[Variation, ...]:
     """Other models, bandwidths and populations, each calibrated anew; and each row left out, with no recalibration."""
     plan = [
-        *_other_models(_as_used(evaluation)),
+        *_other_models(as_used(evaluation)),
         *_other_bandwidths(evaluation),
         *_other_populations(evaluation.case),
         *_rows_left_out(evaluation),
@@ -134,7 +134,7 @@ def sensitivity(evaluation: Evaluation, progress: Progress | None = None) -> tup
 
 def each_feature(evaluation: Evaluation, progress: Progress | None = None) -> tuple[Variation, ...]:
     """The calibrated kernel LR of each feature alone. Features are correlated, so these do not multiply."""
-    case = _as_used(evaluation)
+    case = as_used(evaluation)
     features = case.background.features
     if len(features) > MOST_FEATURES:
         features = tuple(most_telling(case.background, case.control, case.recovered)[:MOST_FEATURES])
@@ -144,7 +144,7 @@ def each_feature(evaluation: Evaluation, progress: Progress | None = None) -> tu
 
 def if_common(evaluation: Evaluation, shares: tuple[float, ...] = (0.25, 0.5, 0.75, 1)) -> tuple[Variation, ...]:
     """Both samples moved together, by these shares of the way to the most crowded place in the background."""
-    case = _as_used(evaluation)
+    case = as_used(evaluation)
     x, y = case.control, case.recovered
     way = crowding(case.background, y).typical - np.vstack([x.values, y.values]).mean(axis=0)
 
@@ -156,7 +156,7 @@ def if_common(evaluation: Evaluation, shares: tuple[float, ...] = (0.25, 0.5, 0.
 
 def if_one_piece(evaluation: Evaluation) -> tuple[Variation, ...]:
     """Each recovered item alone, or each row if there are no items, calibrated for that size. Empty for one piece."""
-    case, model = _as_used(evaluation), evaluation.model
+    case, model = as_used(evaluation), evaluation.model
     recovered = case.recovered
     labels = np.arange(1, len(recovered) + 1).astype(str) if recovered.items is None else recovered.items
     pieces = {str(label): recovered.take(labels == label) for label in dict.fromkeys(labels)}

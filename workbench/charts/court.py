@@ -1,0 +1,114 @@
+"""Charts for people with no statistics: few marks, plain words, and nothing to decode."""
+
+import numpy as np
+from scipy.special import expit
+
+from workbench.arrays import LN10, Floats
+from workbench.charts import theme
+from workbench.charts.guides import percent_axis, span
+from workbench.charts.marks import Axis, Boxes, Label, Line, Mark, Points
+from workbench.charts.plot import Plot
+
+ODDS_AXIS = (-6.4, 3.4)
+
+
+def ends_axis(title: str, domain: tuple[float, float], low: str, high: str) -> Axis:
+    """An axis with a word near each end, and no numbers."""
+    left, right = np.interp([0.08, 0.92], [0, 1], domain)
+    return Axis(title, domain, {float(left): low, float(right): high})
+
+
+def heap(values: Floats, domain: tuple[float, float], *, name: str, color: str, floor: float = 0) -> Boxes:
+    """A histogram whose tallest bar is 1 high. A bar with anything in it is always tall enough to see."""
+    counts, edges = np.histogram(np.clip(values, *domain), 40, domain)
+    heights = np.maximum(counts / counts.max(), 0.03)[counts > 0]
+    left, width = edges[:-1][counts > 0], 0.9 * (edges[1] - edges[0])
+    return Boxes(left, floor, x2=left + width, y2=floor + heights, name=name, color=color, opacity=0.7)
+
+
+def _flag(x: float, top: float, domain: tuple[float, float]) -> list[Mark]:
+    side = -1 if x > np.mean(domain) else 1
+    return [
+        Line(x, [0, top], name="this case", width=3.5),
+        Points(x, top, shape="triangle-down", size=330),
+        Label(x, top, text="This case", dx=16 * side, align="left" if side > 0 else "right"),
+    ]
+
+
+def likeness(same: Floats, different: Floats, case: float, names: tuple[str, str]) -> Plot:
+    """Known pairs of each kind, by a score that rises as they are more alike, and where the case falls."""
+    domain = span(same, different, [case])
+    marks: list[Mark] = [
+        heap(same, domain, name=names[0], color=theme.SAME, floor=1.4),
+        Line(domain, 1.4, color=theme.MUTED, width=1),
+        heap(different, domain, name=names[1], color=theme.DIFFERENT),
+        Label(domain[0], 1.65, text=names[0], color=theme.SAME, dx=8),
+        Label(domain[0], 1.18, text=names[1], color=theme.DIFFERENT, dx=8),
+        *_flag(case, 2.62, domain),
+    ]
+    axis = ends_axis("", domain, "less alike", "more alike")
+    return Plot("How alike the samples are, among known pairs", axis, Axis("", (0, 2.8), {}), marks)
+
+
+def among(
+    population: Floats, case: float, *, name: str, title: str, ends: tuple[str, str] = ("lower", "higher")
+) -> Plot:
+    """One value for each member of a population, and the case's."""
+    domain = span(population, [case])
+    left = case > np.mean(domain)
+    marks = [
+        heap(population, domain, name=name, color=theme.POPULATION),
+        Label(
+            domain[not left], 1.15, text=name, color=theme.POPULATION, align="left" if left else "right", dx=8 * left
+        ),
+        *_flag(case, 1.15, domain),
+    ]
+    return Plot(
+        "Where this case lies in the population", ends_axis(title, domain, *ends), Axis("", (0, 1.25), {}), marks
+    )
+
+
+def among_two(population: Floats, control: Floats, recovered: Floats, *, name: str, titles: tuple[str, str]) -> Plot:
+    """(k, 2) values for a population, and the two samples' means."""
+    x, y = (span(population[:, j], [control[j], recovered[j]], margin=0.14) for j in (0, 1))
+    side = -1 if recovered[0] > np.interp(0.72, [0, 1], x) else 1
+    marks: list[Mark] = [
+        Points(population[:, 0], population[:, 1], name=name, color=theme.POPULATION, opacity=0.42, size=110),
+        Label(x[0], y[1], text=name, color=theme.POPULATION, dx=10, dy=12),
+    ]
+    up = 1 if control[1] >= recovered[1] else -1
+    for at, role, color, shape, size, dy in (
+        (control, "Known sample", theme.CONTROL, "circle", 620, -15 * up),
+        (recovered, "Recovered sample", theme.RECOVERED, "diamond", 400, 15 * up),
+    ):
+        marks += [
+            Points(at[0], at[1], name=role, color=color, shape=shape, size=size),
+            Label(at[0], at[1], text=role, color=color, dx=22 * side, dy=dy, align="left" if side > 0 else "right"),
+        ]
+    axes = (ends_axis(title, domain, "lower", "higher") for title, domain in zip(titles, (x, y), strict=True))
+    return Plot("Where this case lies in the population", next(axes), next(axes), marks)
+
+
+def kaye(log10_lr: float) -> Plot:
+    """Kaye's (1979) chart: the probability that each starting point becomes."""
+    priors = np.linspace(*ODDS_AXIS, 200)
+    ticks = {-6: "1 to 1,000,000", -4: "1 to 10,000", -2: "1 to 100", 0: "evens", 2: "100 to 1"}
+    curves = (
+        ("Without these measurements", 0.0, theme.MUTED, theme.DASHED, 0.8),
+        ("With these measurements", log10_lr, theme.SAME, theme.SOLID, 0.91),
+    )
+    marks: list[Mark] = []
+    for name, shift, color, dash, height in curves:
+        # A curve that rises early leaves room only at the lower right.
+        start, y = (0.25, height - 0.72) if log10_lr > 3 else (-6.3, height)
+        marks += [
+            Line(priors, expit(LN10 * (priors + shift)), name=name, color=color, dash=dash, width=4 if shift else 2.5),
+            Line([start, start + 0.3], y, color=color, dash=dash, width=3),
+            Label(start + 0.3, y, text=name, color=color, dx=6),
+        ]
+    return Plot(
+        "The probability of the prosecution's proposition, from each starting point",
+        Axis("Starting odds, from the other evidence", ODDS_AXIS, dict(ticks.items())),  # type: ignore[arg-type]
+        percent_axis("Probability"),
+        marks,
+    )

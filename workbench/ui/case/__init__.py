@@ -1,0 +1,1 @@
+"""The Case page: from three tables to an LR, its sensitivity and its reports."""

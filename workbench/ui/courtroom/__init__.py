@@ -1,0 +1,1 @@
+"""The Courtroom: a finding, step by step, for people with no statistics."""

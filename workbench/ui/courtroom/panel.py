@@ -1,0 +1,148 @@
+"""The Courtroom steps on a live page, and the way to them from another page."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import anywidget
+import ipywidgets as widgets
+
+from workbench import casework
+from workbench.errors import InputError
+from workbench.reporting import Finding, courtroom_html, finding_of
+from workbench.reporting.steps import asset, steps_html
+from workbench.ui import controls as ui
+from workbench.ui.board import Card
+from workbench.ui.panel import Panel, Progress, Question
+from workbench.ui.transfer import Download, FilePicker
+
+Source: TypeAlias = Finding | Callable[[Progress], Finding]
+
+SAVED = "saved"
+
+_TOOLBAR = """
+.wb-panel.wb-courtroom { gap: 8px; }
+.wb-panel.wb-courtroom > .wb-rail {
+  flex: 0 0 100%; flex-flow: row wrap; align-items: center; gap: 6px 12px; position: static; max-height: none;
+  padding: 0; background: none; border: 0; overflow: visible;
+}
+.wb-courtroom > .wb-rail .widget-dropdown { flex-wrap: nowrap !important; width: 370px !important; gap: 8px; }
+.wb-courtroom > .wb-rail .widget-dropdown .widget-label { flex: none !important; }
+.wb-courtroom > .wb-rail .wb-upload { display: flex; flex-wrap: wrap; gap: 8px; align-items: center; }
+.wb-courtroom > .wb-rail .jupyter-button { width: auto !important; }
+.wb-courtroom > .wb-rail .wb-download { margin-left: auto !important; }
+.wb-courtroom > .wb-rail :is(.wb-note, .wb-upload-row) { margin: 0; }
+"""
+
+
+class _Stepper(anywidget.AnyWidget):
+    """Brings the steps' own script and style to the panel that it sits in."""
+
+    _css = asset("steps.css") + _TOOLBAR
+    _esm = (
+        asset("steps.js")
+        + """
+export default {
+  render({ el }) {
+    el.hidden = true;
+    return attach(() => el.closest(".wb-courtroom"));
+  },
+};
+"""
+    )
+
+
+class Courtroom(Panel):
+    """A finding in eight steps, with large type and no statistics. The left and right arrow keys step.
+
+    Parameters
+    ----------
+    finding
+        A ``reporting.Finding``, or a slow function from ``progress`` to one. Without it, the panel offers the worked
+        examples and opens saved cases.
+    back
+        What a button that leaves the Courtroom does.
+    """
+
+    def __init__(self, finding: Source | None = None, *, back: Callable[[], object] | None = None) -> None:
+        self._source = finding
+        self.finding: Finding | None = None  # the one on screen
+        c: dict[str, Any] = {}
+        if finding is None:
+            examples = {name: f"Example: {title.lower()}" for name, title in casework.EXAMPLES.items()}
+            c = {
+                "case": ui.choice("Case", examples | {SAVED: "A saved case…"}),
+                "file": FilePicker("Saved case", ".json"),
+            }
+        leave = [ui.button("← Leave the Courtroom", back)] if back else []
+        keep = Download("Save these steps as one file", "courtroom.html", self.html)
+        super().__init__(self._cards, c, [*leave, *c.values(), keep, _Stepper()])
+        self.add_class("wb-courtroom")
+
+    def html(self) -> bytes:
+        """The steps on screen, as a file that needs nothing else."""
+        if self.finding is None:
+            raise InputError("There are no steps on screen to save.")
+        return courtroom_html(self.finding)
+
+    def _cards(self, case: str = "", file: int = 0) -> list[Card]:
+        self.finding = None
+        source = self._source or self._chosen(case)
+
+        def work(progress: Progress) -> tuple[Finding, str]:
+            finding = source if isinstance(source, Finding) else source(progress)
+            return finding, steps_html(finding)
+
+        self.finding, steps = self.slowly("Testing the method and drawing the steps", (case, file), work)
+        return [Card("steps", steps, plain=True)]
+
+    def _chosen(self, name: str) -> Source:
+        picker = self.controls["file"]
+        ui.reveal(name == SAVED, picker)
+        if name != SAVED:
+            return lambda progress: finding_of(casework.evaluate(casework.example(name)), progress)
+        if not (files := picker.files()):
+            raise Question("Choose a case that was saved from the Case page. Its name ends in .json.")
+
+        def reopened(progress: Progress) -> Finding:
+            saved = casework.open_case(files[0])
+            return finding_of(casework.evaluate(saved.case, progress), progress, saved=saved)
+
+        return reopened
+
+
+class CourtroomDoor(widgets.Box):
+    """A button for a panel's rail, which swaps that panel's content for the Courtroom until the user comes back.
+
+    ``finding`` is called at each press, and returns what ``Courtroom`` takes. The door stays shut, and says why, while
+    the panel shows no finished result or if ``finding`` raises ``InputError``.
+    """
+
+    def __init__(self, panel: Panel, finding: Callable[[], Source]) -> None:
+        self._panel, self._finding = panel, finding
+        self._reason = ui.note().add_class("wb-warning")
+        self.courtroom: Courtroom | None = None
+        super().__init__([ui.button("Explain it in the Courtroom", self.enter, primary=True), self._reason])
+        self.add_class("wb-group")
+
+    def enter(self) -> None:
+        panel = self._panel
+        if self.courtroom:
+            return
+        try:
+            if panel.board.frame["state"] != "ready":
+                raise InputError("There is no finished result to explain.")
+            source = self._finding()
+        except InputError as error:
+            ui.write(self._reason, str(error))
+            panel.board.observe(self._forget_reason, "frame")
+            return
+        self._left_behind = panel.children
+        self.courtroom = Courtroom(source, back=self.leave)
+        panel.children = (self.courtroom,)
+
+    def leave(self) -> None:
+        if self.courtroom:
+            self._panel.children, self.courtroom = self._left_behind, None
+
+    def _forget_reason(self, _change: Any) -> None:
+        ui.write(self._reason, "")
