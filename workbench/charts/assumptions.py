@@ -68,8 +68,8 @@ def normality(feature: str, within: Floats, means: Floats) -> Plot:
         Axis("Expected if normal (standard deviations)", x),
         Axis("Observed", y),
         marks,
-        "Normal values follow the dotted line. Every model relies on the shape within sources; a kernel model needs"
-        " no shape for the means.",
+        "Normal values follow the dotted line. Most models assume that within sources. A kernel model does not assume"
+        " it of the means.",
     )
 
 
@@ -85,9 +85,9 @@ def correlations(features: Sequence[str], within: Floats, between: Floats) -> Pl
         name = f"{features[row]} and {features[column]}, {'means' if row > column else 'within'}: {r:.3f}"
         marks.append(Points(column, row, name=name, keys=[name], opacity=0, size=300))
         if len(features) <= 12:
-            digits = f"{r:.2f}" if len(features) <= 8 else f"{r:.1f}"
+            digits = f"{r:z.2f}" if len(features) <= 8 else f"{r:z.1f}"
             marks.append(Label(column, row, text=digits.replace("-", "−"), align="center"))
-    across = Axis("", (-0.55, len(features) - 0.45), dict(enumerate(short(features, max(48 // len(features), 4)))))
+    across = Axis("", (-0.55, len(features) - 0.45), dict(enumerate(short(features, max(54 // len(features), 4)))))
     return Plot(
         "Correlations",
         across,
@@ -120,7 +120,7 @@ def graph(model_graph: Graph) -> Plot:
     return Plot(
         "The graphical model's graph",
         across,
-        replace(across, domain=(-1.2, 1.25)),
+        replace(across, domain=(-1.35, 1.25)),
         marks,
         "A line joins two features that stay correlated given all the others: thicker is stronger, dashed is negative."
         f" The LR is built from the groups {groups}{'; …' if model_graph.cliques[8:] else '.'}",

@@ -21,11 +21,14 @@ def score_axis(title: str, same: Floats, different: Floats) -> Axis:
     return Axis(title, span([], *ends))
 
 
-def _key(x: Axis, y: Axis) -> list[Mark]:
+def _key(x: Axis, y: Axis, same: Floats, different: Floats) -> list[Mark]:
+    """Name each kind on its own side. Distances are smaller for one source."""
     top = np.interp(0.95, [0, 1], y.domain)
+    middles = [np.median(np.clip(scores, *x.domain)) for scores in (same, different)]
+    right, left = _KINDS if middles[0] >= middles[1] else _KINDS[::-1]
     return [
-        Label(x.domain[1], top, text="same source", color=theme.SAME, align="right"),
-        Label(x.domain[0], top, text="different sources", color=theme.DIFFERENT, dx=6),
+        Label(x.domain[1], top, text=right[0], color=right[1], align="right"),
+        Label(x.domain[0], top, text=left[0], color=left[1], dx=6),
     ]
 
 
@@ -39,7 +42,7 @@ def histograms(same: Floats, different: Floats, axis: Axis, title: str = "The tw
         marks += [Area(x, y, color=color), Line(x, y, name=name, color=color, dash=dash, width=1.8)]
     up = Axis("Share of its kind", (0, 1.18 * np.max(shares)))
     caption = "The less they overlap, the better. Values beyond the axis count in its end bins."
-    return Plot(title, axis, up, [*marks, *_key(axis, up)], caption)
+    return Plot(title, axis, up, [*marks, *_key(axis, up, same, different)], caption)
 
 
 def scatter(same: Floats, different: Floats, titles: Sequence[str]) -> Plot:
@@ -51,7 +54,7 @@ def scatter(same: Floats, different: Floats, titles: Sequence[str]) -> Plot:
         some = scores[:: 1 + len(scores) // _MOST_POINTS]
         marks.append(Points(some[:, 0], some[:, 1], name=name, color=color, shape=shape, size=20, opacity=0.55))
     caption = f"Fusion helps most where one system is right and the other wrong. At most {_MOST_POINTS} of each kind."
-    return Plot("One system against another", x, y, [*marks, *_key(x, y)], caption)
+    return Plot("One system against another", x, y, [*marks, *_key(x, y, same[:, 0], different[:, 0])], caption)
 
 
 def calibration_map(axis: Axis, scores: Floats, log10_lrs: Floats, *, were_lrs: bool) -> Plot:

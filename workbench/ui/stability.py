@@ -57,7 +57,7 @@ class Stability(Panel):
     def __init__(
         self, show: Sequence[str] | None = None, sliders: Sequence[str] | None = None, **settings: Any
     ) -> None:
-        self.picker = ScorePicker({_SIMULATED: "Simulated: two normal distributions"})
+        self.picker = ScorePicker({_SIMULATED: "Simulated normal scores"})
         own = {
             "system": ui.choice("System"),
             "same_mean": ui.slider("Same-source mean", 0.5, -0.5, 2, 0.05),

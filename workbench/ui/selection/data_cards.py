@@ -68,8 +68,8 @@ def _correlation(checks: Checks) -> Finding:
 def findings(checks: Checks) -> Iterator[Finding]:
     yield _spread(checks)
     for topic, column, advice in (
-        ("Normal within sources", "p_within", "Raw LRs may be far too extreme: calibrate them, or try logarithms."),
-        ("Normal between sources", "p_between", "A kernel model may suit better than a normal one."),
+        ("Normal\N{NBSP}within", "p_within", "Raw LRs may be far too extreme: calibrate them, or try logarithms."),
+        ("Normal\N{NBSP}between", "p_between", "A kernel model may suit better than a normal one."),
     ):
         if checks.features[column].notna().any():
             odd = checks.not_normal(column)
@@ -77,12 +77,12 @@ def findings(checks: Checks) -> Iterator[Finding]:
     if len(checks.features) > 1:
         yield _correlation(checks)
     zeros = checks.features["zeros"]
-    text = f"{zeros.sum():,} values, in {listing(zeros.index[zeros > 0], 4)}. If zero means absent, try a zeros model."
+    text = f"{zeros.sum():,}, in {listing(zeros.index[zeros > 0], 4)}. If zero means absent, try a zeros model."
     yield "Zeros", bool(zeros.any()), text if zeros.any() else "None."
     if len(far := checks.outliers):
         worst = far.iloc[0]
         text = (
-            f"{len(far):,} values lie far from their source's mean, in source {listing(far['source'].unique(), 4)}. The"
+            f"{len(far):,} far from their source's mean, in source {listing(far['source'].unique(), 4)}. The"
             f" worst is {worst['value']:.5g} for '{worst['feature']}', {abs(worst['z']):.1f} standard deviations out."
         )
     yield "Outliers", bool(len(far)), text if len(far) else "None found within a source."
@@ -90,7 +90,7 @@ def findings(checks: Checks) -> Iterator[Finding]:
         f"Source '{later}' repeats '{earlier}', and is left out of validation." for earlier, later in checks.twins
     ]
     repeats[3:] = [f"So are {len(repeats) - 3:,} more."] if repeats[3:] else []
-    repeats += [f"{checks.repeated_rows:,} rows equal another of their source."] if checks.repeated_rows else []
+    repeats += [f"Rows equal to another of their source: {checks.repeated_rows:,}."] if checks.repeated_rows else []
     yield "Duplicates", bool(repeats), " ".join(repeats) or "None."
 
 
@@ -99,7 +99,7 @@ def _summary(checks: Checks, simulated: bool) -> Markup:
     each = f"{counts.min():,}" + (f" to {counts.max():,}" if counts.max() > counts.min() else "")
     return markup.strip(
         markup.tile("Sources", f"{len(counts):,}", "simulated" if simulated else f"{len(table):,} rows"),
-        markup.tile("Rows a source", each, "" if table.items is None else "grouped into items"),
+        markup.tile("Rows a source", each, "no item column" if table.items is None else "grouped into items"),
         markup.tile("Features", f"{len(table.features):,}", "ticked"),
         markup.paragraph(
             "Confirm that each column has the right role, and see what the models assume. Then rank them under"
@@ -133,7 +133,7 @@ def _graph(checks: Checks) -> Card:
 def data_cards(checks: Checks, feature: str, first_rows: Card, simulated: bool) -> list[Card]:
     table, some = checks.table, slice(_MOST_DRAWN)
     names, column = table.features[some], table.features.index(feature)
-    look = Markup('<b class="wb-warning">▲ look</b>')
+    look = Markup('<b class="wb-warning">▲&nbsp;look</b>')
     rows = [(topic, look if attention else "fine", words) for topic, attention, words in findings(checks)]
     found = [markup.heading("Assumptions"), markup.table(["Check", "Result", "Finding"], rows, (0, 1, 2))]
     if table.features[_MOST_DRAWN:]:

@@ -56,7 +56,9 @@ def _model_ticks() -> tuple[Ticks, Ticks]:
     summaries = {name: MODELS[name].summary + (". Slow" if MODELS[name].slow else "") for name in [*_USUAL, *MODELS]}
     own = {RECOMMENDED: "Chooses and blends candidates, calibrates and bounds", TUNED: "The model under Tune live"}
     able = {name: summary for name, summary in summaries.items() if MODELS[name].discriminates}
-    return Ticks("Models", own | summaries, [RECOMMENDED, *_USUAL]), Ticks("Models", able, _USUAL[:3])
+    return Ticks("Models (scroll for more)", own | summaries, [RECOMMENDED, *_USUAL]), Ticks(
+        "Models (scroll for more)", able, _USUAL[:3]
+    )
 
 
 class ModelSelection(Panel):
@@ -114,22 +116,21 @@ class ModelSelection(Panel):
         shown = [name for name in parts if name != "features"] if sliders is None else sliders
         rail = [control for name in shown for control in parts[name]]
 
-        self._show, self._latest = show, Latest()
+        self._show, self._whole, self._latest = show, sliders is None, Latest()
         self._inputs: Inputs | InputError = InputError("There is no table yet.")
         self._result: tuple[Run, Board | None] | None = None
         self._inspected: tuple[str, int | None] = ("", None)
         self._sizes = (1, 1)
         super().__init__(self._cards, c, rail, start=False)
         self._exports = ui.row(
-            Download("LRs", "lrs.csv", self.lrs),
-            Download("Python", "validation.py", lambda: self.script().encode()),
-            Download("Report", "validation-report.pdf", self.report),
+            Download("Save LRs", "lrs.csv", self.lrs),
+            Download("Save Python", "validation.py", lambda: self.script().encode()),
+            Download("Save report", "validation-report.pdf", self.report),
         )
         if sliders is None:
             names = [name for name in c if name not in _UNLINKED]
             self.link = Link(self, names, private=lambda: tables.picker.is_upload)
-            self.rail.children += (self._exports, self.link)
-            self.children = (c["view"], *self.children)
+            self.children = (ui.row(c["view"], self._exports, self.link).add_class("wb-view-bar"), *self.children)
         self._upload = tables.picker.file.value
         self.board.handlers["pick"] = self._pick
         opening = {} if table is not None or "data" in settings else {"features": _OPENING_FEATURES}
@@ -141,7 +142,7 @@ class ModelSelection(Panel):
         c, picker = self.controls, self.tables.picker
         if picker.file.value != self._upload:  # a new file's columns are confirmed before anything rests on them
             self._upload = picker.file.value
-            c["data"].value, c["view"].value = "upload", "data" if c["view"] in self.children else c["view"].value
+            c["data"].value, c["view"].value = "upload", "data" if self._whole else c["view"].value
         try:
             self._inputs = self.tables.read(self.board)
             table = cast(Measurements, self._inputs.background)

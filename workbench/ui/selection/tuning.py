@@ -80,7 +80,9 @@ def tuning_cards(p: Performance, axes: Axes, curve: Sweep | None, bandwidth: flo
     headline = markup.strip(
         markup.tile("Cllr", decimal(p.cllr), f"Cllr_min {decimal(p.cllr_min)}", **figures),
         markup.tile("Equal error rate", percent(p.eer), f"on {len(p.same_source) + len(p.different_source):,} pairs"),
-        markup.paragraph(f"{opening}Move λ, m or n, or tick features, and see raw LRs do on unseen sources.", "lead"),
+        markup.paragraph(
+            f"{opening}Move λ, m or n, or tick features, and see how the raw LRs do on unseen sources.", "lead"
+        ),
     )
     return [
         Card("headline", headline),

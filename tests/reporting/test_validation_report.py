@@ -1,0 +1,118 @@
+import hashlib
+import io
+import shutil
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pypdf
+import pytest
+
+import workbench as wb
+from workbench.cli.main import main
+from workbench.data import Upload
+from workbench.reporting.criteria import Criteria, decimal, percent
+from workbench.reporting.validation import validation_report
+
+GLASS = wb.simulate("glass", sources=40, replicates=4).select(["K", "Rb"])
+
+
+def words(pdf):
+    return " ".join(" ".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(pdf)).pages).split())
+
+
+@pytest.fixture(scope="module")
+def board():
+    return wb.validate(GLASS, ["normal", "kernel", "taylor"], calibration="logistic")
+
+
+def test_the_report_holds_what_a_reader_needs_and_is_the_same_each_time(board):
+    file = Upload("glass.csv", b"any bytes")
+    pdf = validation_report(board, files=[file], command="lr-workbench validate glass.csv --seed 0")
+    assert pdf == validation_report(board, files=[file], command="lr-workbench validate glass.csv --seed 0")
+    text, best = words(pdf), board.table.iloc[0]
+    for expected in (
+        "come from one source",
+        "m = 2 control and n = 2",
+        "'K', 'Rb'",
+        hashlib.sha256(file.content).hexdigest(),
+        "40 sources, in 40 same-source and 280 different-source pairs",
+        "seed=0",
+        f"lr-workbench {wb.__version__}",
+        "lr-workbench validate glass.csv --seed 0",
+        f"Cllr 0.5 {decimal(best['cllr'])} pass",
+        f"{decimal(best['cllr_low'])} to {decimal(best['cllr_high'])}",
+        "conformity with no standard",
+        *("Empirical cross-entropy", "Tippett plot", "(DET)", "(PAV)", "ELUB"),
+        "None of the 320 comparisons failed",
+        "'taylor' could not be used",
+        "best of 2 models on these same data",
+    ):
+        assert expected in text
+
+
+def test_a_criterion_that_is_missed_fails(board):
+    text = words(validation_report(board, criteria=Criteria(cllr=0.001, cllr_cal=1, devpav=9)))
+    assert "fails 1 of the" in text
+    assert f"Cllr 0.001 {decimal(board.table['cllr'].iloc[0])} FAIL" in text
+    assert "supplied by the author" in text
+
+
+@pytest.mark.parametrize(
+    ("same", "different", "outcomes"),
+    [
+        ([4, 5], [-3, -2], {"Cllr": True, "devPAV": None}),
+        ([-np.inf, 1], [-1], {"Cllr": False, "Cllr_cal": False, "LR below 1 when H1 is true": False}),
+        ([0, 0], [0, 0], {"Cllr": False, "Cllr_min": False, "Cllr_cal": True}),
+    ],
+)
+def test_criteria_on_awkward_lrs(same, different, outcomes):
+    checks = Criteria().check(wb.assess(same_source=same, different_source=different), 0.5)
+    assert {check.measure: check.passed for check in checks}.items() >= outcomes.items()
+
+
+def test_figures_never_round_to_nothing():
+    assert [decimal(v) for v in (0.18, 332.296, 1234.5, 0, np.inf, np.nan)] == [
+        *("0.180", "332", "1,234", "0", "infinite", "undefined")
+    ]
+    assert [percent(v) for v in (0, 1e-5, 0.0567, 1)] == ["0%", "0.001%", "5.7%", "100%"]
+
+
+def test_failed_comparisons_are_counted():
+    class Fussy(wb.TwoLevelNormal):
+        def _log_lrs(self, controls, recovereds, pairs):
+            lrs = super()._log_lrs(controls, recovereds, pairs)
+            lrs[0, 1] = np.nan
+            return lrs
+
+    assert "gave no LR in 5 of 320 comparisons" in words(validation_report(wb.validate(GLASS, {"fussy": Fussy()})))
+
+
+def test_users_text_stays_text():
+    hostile = '#panic("x") *b* $x$ <a> @b'
+    table = replace(GLASS, name=hostile, features=(hostile, "стекло"))
+    text = words(
+        validation_report(wb.validate(table, {hostile: wb.TwoLevelNormal()}), [Upload("\udc80", b"")], hostile)
+    )
+    assert text.count(hostile) >= 6
+    assert "стекло" in text
+
+
+def test_other_scripts_are_drawn_in_a_font_that_has_them():
+    if not (shutil.which("fc-list") and subprocess.check_output(["fc-list", ":charset=73bb"])):
+        pytest.skip("this machine has no Chinese font")
+
+    def fonts(name):
+        pdf = pypdf.PdfReader(io.BytesIO(validation_report(wb.validate(replace(GLASS, name=name), "normal"))))
+        return {font.get_object()["/BaseFont"].split("+")[-1] for font in pdf.pages[0]["/Resources"]["/Font"].values()}
+
+    assert fonts("玻璃") > fonts("glass")
+
+
+def test_the_command_lists_each_file_of_a_folder(tmp_path):
+    (folder := tmp_path / "windows").mkdir()
+    for source, rows in GLASS.to_frame().head(40).groupby("source"):
+        rows.drop(columns="source").to_csv(folder / f"{source}.csv", index=False)
+    assert main(["validate", str(folder), "--model", "normal", "--report", str(tmp_path / "out.pdf")]) == 0
+    text = words((tmp_path / "out.pdf").read_bytes())
+    assert all(hashlib.sha256(path.read_bytes()).hexdigest() in text for path in folder.iterdir())
