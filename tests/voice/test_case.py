@@ -1,3 +1,4 @@
+import re
 from copy import deepcopy
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 from workbench import InputError, voice
+from workbench.voice.features import BAND, standardised
 from workbench.voice.population import PopulationModels
 
 SMALL = voice.Recogniser(components=8)
@@ -99,7 +101,7 @@ def test_a_case_from_recordings(case, talk, upload, recogniser):
     other = voice.interpret(voice.score_case(**case | {"trace": upload(talk(99, 0, 2))}, recogniser=recogniser))
     assert own.log10_lr > 0.5 > 0 > other.log10_lr
     assert (len(own.within), len(own.between)) == (8, 14)
-    assert own.conditions["alike"].tolist() == [False] + [True] * 5
+    assert own.conditions["alike"].tolist() == [False] + [True] * 7
 
 
 def test_the_order_of_the_population_does_not_matter(case):
@@ -107,10 +109,50 @@ def test_the_order_of_the_population_does_not_matter(case):
     assert one.evidence == two.evidence
 
 
-def test_a_telephone_trace_is_noticed(case):
-    trace = voice.read_recording(case["trace"]).through(voice.Channel(band=(500, 2500)))
+def test_a_case_is_analysed_in_the_band_that_all_its_recordings_have(case):
+    trace = voice.read_recording(case["trace"]).through(voice.Channel(band=(500, 2800), snr=45))
     result = voice.interpret(voice.score_case(**case | {"trace": trace}, recogniser=SMALL))
-    assert result.notes[0].startswith("C against the trace: the bandwidth differs")
+    [row] = [row for row in result.scores.conditions if row.quantity == "bandwidth" and not row.alike]
+    assert row.comparison == "C against the trace"
+    low, high = map(int, re.fullmatch(r"only (\d+)–([\d]+) Hz analysed", row.remedy.replace(",", "")).groups())
+    assert 400 <= low < high <= 3000
+    assert result.log10_lr > 0.5
+
+
+@pytest.mark.parametrize("kind", voice.FEATURES)
+def test_sound_outside_the_analysed_band_hardly_reaches_the_features(case, kind):
+    whole = voice.read_recording(case["reference"])
+    pair = whole, whole.through(voice.Channel(band=(300, 3400), snr=60))
+
+    def gap(band):
+        return np.abs(np.subtract(*(standardised(voice.FEATURES[kind](one.values, band)) for one in pair))).mean()
+
+    assert gap((400, 3200)) < gap(BAND) / 2
+
+
+@pytest.mark.parametrize(("noisy", "comparison"), [("reference", "R against P"), ("trace", "C against the trace")])
+def test_unlike_noise_gives_no_lr(case, noisy, comparison):
+    scores = voice.score_case(
+        **case | {noisy: voice.read_recording(case[noisy]).through(voice.CHANNELS["noise"])}, recogniser=SMALL
+    )
+    with pytest.raises(voice.UnlikeConditions, match=f"{comparison}: the signal-to-noise ratio differs") as refusal:
+        voice.interpret(scores)
+    assert len(refusal.value.conditions) == 8
+
+
+def test_noise_and_band_are_measured(case):
+    clean = voice.read_recording(case["reference"])
+    noisy = clean.through(voice.Channel(snr=15))
+    assert noisy.snr == pytest.approx(15, abs=4)
+    assert replace(noisy, values=np.r_[np.zeros(8000), noisy.values]).snr == pytest.approx(noisy.snr, abs=2)
+    assert noisy.cut(10, 110).snr == noisy.snr
+    assert clean.through(voice.Channel(band=(400, 3400), snr=15)).band[0] > 250  # though hiss fills the band below
+
+
+def test_too_narrow_a_band_is_refused(case):
+    trace = voice.read_recording(case["trace"]).through(voice.Channel(band=(600, 1200)))
+    with pytest.raises(InputError, match=r"too little to compare voices in.*trace\.wav"):
+        voice.score_case(**case | {"trace": trace})
 
 
 def test_cases_that_cannot_give_an_lr(case):
@@ -119,7 +161,7 @@ def test_cases_that_cannot_give_an_lr(case):
     with pytest.raises(InputError, match="P has 9 speakers"):
         voice.score_case(**case | {"population": case["population"][:9]})
     short = case | {"control": case["control"][0], "recogniser": SMALL}
-    with pytest.raises(InputError, match="give 4 pieces"):
+    with pytest.raises(InputError, match=r"give 4 pieces.*use only 1 s"):
         voice.score_case(**short)
     assert len(voice.score_case(**short, trace_seconds=1).within) == 7
 
@@ -143,9 +185,26 @@ def test_the_simulated_example():
     assert mock.evaluate(control_pieces=5).cllr != mock.evaluate().cllr != mock.evaluate(smoothing=3).cllr
 
 
-def test_a_mismatch_hurts_and_recording_c_like_the_trace_helps():
-    channels = {"telephone": voice.CHANNELS["telephone"]}
+def test_a_mismatch_misleads_unless_it_is_removed_or_refused():
     speech = voice.simulated_speech()
     speech = speech.of_sources(list(speech.speakers)[:30])
-    cllr = voice.mismatch_experiment(speech, channels=channels, recogniser=SMALL, suspects=8).table()["cllr"]
+    study = voice.mismatch_experiment(speech, recogniser=SMALL, suspects=8)
+    cllr = study.table()["cllr"].xs("uncorrected", level="treatment")
     assert cllr["as recorded", "nothing"] < cllr["telephone", "trace and C"] < cllr["telephone", "trace only"]
+    for unlike in "trace only", "trace, C and P", "trace, C and R":
+        assert study.safeguarded["telephone", unlike].cllr < 0.7 * cllr["telephone", unlike]
+        assert (study.refused["telephone", unlike], study.refused["noise", unlike]) == (0, 1)
+    assert study.refused["noise", "trace and C"] == 0
+
+
+def test_a_telephone_reference_does_not_count_against_the_innocent_in_real_speech(real_data):
+    recordings = voice.read_recordings(real_data / "librispeech-8k" / "recordings.csv")
+    settings = {"channel": voice.CHANNELS["telephone"], "degraded": voice.ARRANGEMENTS["trace, C and R"]}
+
+    def advantage(safeguards):
+        cases = voice.mock_cases(recordings, safeguards=safeguards, **settings).cases
+        innocent = [case.scores for case in cases if case.suspect != case.speaker]
+        return np.mean([(one.evidence - one.between.mean()) / one.between.std() for one in innocent])
+
+    assert advantage(False) > 1
+    assert advantage(True) == pytest.approx(0, abs=0.3)

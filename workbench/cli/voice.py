@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench import voice
+from workbench.errors import InputError
 
 if TYPE_CHECKING:
     from workbench.validation import Performance
@@ -128,10 +129,7 @@ def _validate(arguments: argparse.Namespace) -> Output:
     if arguments.mismatch:
         with _bar("Mismatch") as progress:
             mismatch = voice.mismatch_experiment(recordings, progress=progress, **settings)
-        fields["mismatch"] = [
-            {"channel": channel, "degraded": parts} | _figures(one)
-            for (channel, parts), one in mismatch.performances.items()
-        ]
+        fields["mismatch"] = mismatch.table().reset_index().to_dict("records")
         lines += ["", repr(mismatch)]
     return fields, [*lines, "", study.description, *notes]
 
@@ -145,6 +143,12 @@ def _recordings_in(paths: list[str]) -> list[Path]:
         inside = (file for file in path.glob("*") if file.is_file() and file.suffix.lower() not in SUFFIXES)
         files += sorted(file for file in inside if not file.name.startswith(".")) if path.is_dir() else [path]
     return files
+
+
+def _table(conditions: tuple[voice.Condition, ...]) -> str:
+    import pandas as pd
+
+    return pd.DataFrame(conditions).to_string(index=False)
 
 
 def _compare(arguments: argparse.Namespace) -> Output:
@@ -165,7 +169,11 @@ def _compare(arguments: argparse.Namespace) -> Output:
             trace_seconds=arguments.trace_seconds,
             progress=progress,
         )
-    result = voice.interpret(scores, smoothing=arguments.smoothing)
+    conditions = _table(scores.conditions)
+    try:
+        result = voice.interpret(scores, smoothing=arguments.smoothing)
+    except voice.UnlikeConditions as refusal:
+        raise InputError(f"{refusal}\n\n{conditions}") from None
     notes = [*result.notes, _CAUTION]
     fields = {
         "log10_lr": result.log10_lr,
@@ -184,7 +192,7 @@ def _compare(arguments: argparse.Namespace) -> Output:
         f" bounds {result.bounds.lower:.2f} to {result.bounds.upper:.2f}",
         f"{len(result.within):,} within-source and {len(result.between):,} between-source scores: {scores.recogniser}",
     ]
-    return fields, [*lines, "", result.conditions.to_string(index=False), "", *notes]
+    return fields, [*lines, "", conditions, "", *notes]
 
 
 def _rose(arguments: argparse.Namespace) -> Output:

@@ -1,9 +1,13 @@
 from .audio import MAX_BYTES as MAX_BYTES
 from .audio import MAX_SECONDS as MAX_SECONDS
+from .audio import read_all as read_all
 from .audio import read_recording as read_recording
+from .case import longest_trace as longest_trace
 from .case import score_case as score_case
 from .channels import CHANNELS as CHANNELS
 from .channels import Channel as Channel
+from .conditions import Condition as Condition
+from .conditions import UnlikeConditions as UnlikeConditions
 from .display import Spectrogram as Spectrogram
 from .display import spectrogram as spectrogram
 from .display import wav_bytes as wav_bytes
@@ -18,6 +22,8 @@ from .interpretation import interpret as interpret
 from .lists import Entry as Entry
 from .lists import RecordingList as RecordingList
 from .lists import read_recordings as read_recordings
+from .mismatch import ARRANGEMENTS as ARRANGEMENTS
+from .mismatch import AS_RECORDED as AS_RECORDED
 from .mismatch import Mismatch as Mismatch
 from .mismatch import mismatch_experiment as mismatch_experiment
 from .mock import MockCases as MockCases
@@ -26,6 +32,7 @@ from .progress import Progress as Progress
 from .recogniser import METHODS as METHODS
 from .recogniser import Recogniser as Recogniser
 from .rose import COMBINED as COMBINED
+from .rose import MAX_SEGMENTS as MAX_SEGMENTS
 from .rose import RoseStudy as RoseStudy
 from .rose import rose_study as rose_study
 from .simulated import CEPSTRA as CEPSTRA
@@ -36,5 +43,7 @@ from .speech import Frames as Frames
 from .speech import Recording as Recording
 from .speech import Speech as Speech
 from .tokens import read_tokens as read_tokens
+from .tokens import usual_columns as usual_columns
+from .tokens import usual_features as usual_features
 from .trials import VoiceValidation as VoiceValidation
 from .trials import validate_recordings as validate_recordings

@@ -14,8 +14,8 @@ import numpy as np
 from workbench.data import File
 from workbench.errors import InputError
 from workbench.voice.audio import MIN_SECONDS, read_all, require_distinct
-from workbench.voice.conditions import Condition, compare_channels, compare_lengths
-from workbench.voice.features import FRAME_RATE
+from workbench.voice.conditions import Condition, common_band, compare_channels, compare_lengths, hertz
+from workbench.voice.features import BAND, FRAME_RATE
 from workbench.voice.interpretation import MIN_WITHIN, CaseScores
 from workbench.voice.lists import RecordingList
 from workbench.voice.population import PopulationModels, length_of
@@ -31,6 +31,13 @@ def frames_in(seconds: float) -> int:
     if not MIN_SECONDS <= seconds < np.inf:
         raise InputError(f"A trace needs at least {MIN_SECONDS:g} s of speech, and a finite length.")
     return round(seconds * FRAME_RATE)
+
+
+def longest_trace(control: Sequence[Speech]) -> float:
+    """The most seconds of trace, in halves, for which C gives enough whole pieces. 0 where no trace is short enough."""
+    halves = np.array([speech.length // (FRAME_RATE // 2) for speech in control])
+    enough = (n for n in range(halves.sum() // MIN_WITHIN, 0, -1) if np.sum(halves // n) >= MIN_WITHIN)
+    return seconds if (seconds := next(enough, 0) / 2) >= MIN_SECONDS else 0
 
 
 def conditions_of(
@@ -62,6 +69,8 @@ def score_case(
 ) -> CaseScores:
     """Score one case. Pass the result to ``interpret`` for the LR.
 
+    Features are made from the band that all the recordings have in common.
+
     Parameters
     ----------
     trace
@@ -87,14 +96,21 @@ def score_case(
     require_distinct([(f"'{speech.name}' ({part})", speech) for part, own in parts.items() for speech in own])
     notes = [note for own in parts.values() for speech in own for note in speech.notes]
 
+    if (band := common_band(list(parts.values()))) != BAND:
+        notes.append(f"Only {hertz(band)} was analysed, which is the band that all of the case's recordings have.")
+        [questioned], references, controls, *speakers = (
+            [speech.within(band) for speech in own] for own in ([questioned], references, controls, *speakers)
+        )
     if trace_seconds is not None and frames_in(trace_seconds) < questioned.length:
         notes.append(f"Only the first {trace_seconds:g} s of the trace's {questioned.seconds:.1f} s of speech count.")
         questioned = questioned.cut(0, frames_in(trace_seconds))
     pieces = [piece for speech in controls for piece in speech.pieces(questioned.length)]
     if len(pieces) < MIN_WITHIN:
+        longest = longest_trace(controls)
         raise InputError(
             f"The control recordings C give {len(pieces)} pieces of the trace's length ({questioned.seconds:.1f} s of"
-            f" speech), and an LR needs at least {MIN_WITHIN}. Add control speech, or use fewer seconds of the trace."
+            f" speech), and an LR needs at least {MIN_WITHIN}. Add control speech"
+            + (f", or use only {longest:g} s of the trace." if longest else ".")
         )
     models = PopulationModels(speakers, length_of(references), recogniser, modelling)
     notes += models.notes

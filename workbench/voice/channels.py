@@ -24,6 +24,13 @@ class Channel:
         if self.snr is not None and not np.isfinite(self.snr):
             raise InputError("A channel's signal-to-noise ratio is a finite number of dB, or None for no noise.")
 
+    def after(self, earlier: "Channel | None") -> "Channel":
+        """About what two channels in a row amount to: the narrower band and the louder noise."""
+        both = self, earlier or self
+        bands = [one.band for one in both if one.band]
+        band = (max(low for low, _ in bands), min(high for _, high in bands)) if bands else None
+        return Channel(band, min((one.snr for one in both if one.snr is not None), default=None))
+
     def _gain(self, hertz: np.ndarray) -> Floats:
         """The power response: eighth-order Butterworth slopes on both sides."""
         if self.band is None:

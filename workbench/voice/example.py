@@ -1,11 +1,11 @@
 """A worked P/R/C case on the simulated speakers, which needs no files."""
 
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
 from workbench.voice.interpretation import CaseScores
 from workbench.voice.mock import MockCases, mock_cases
+from workbench.voice.progress import Progress
 from workbench.voice.recogniser import Recogniser
 from workbench.voice.simulated import simulated_speech
 
@@ -18,10 +18,9 @@ class Example(NamedTuple):
     mock: MockCases
 
 
-@cache
-def simulated_example(recogniser: Recogniser | None = None, seed: int = 0) -> Example:
+def simulated_example(recogniser: Recogniser | None = None, seed: int = 0, progress: Progress | None = None) -> Example:
     """The first of 16 simulated suspects is the example. The other 44 speakers are the population."""
-    mock = mock_cases(simulated_speech(seed), recogniser=recogniser, suspects=16, seed=seed)
+    mock = mock_cases(simulated_speech(seed), recogniser=recogniser, suspects=16, seed=seed, progress=progress)
     first = mock.cases[0].suspect
     cases = [case for case in mock.cases if case.suspect == first]
     own, other = (next(c.scores for c in cases if (c.speaker == first) == same) for same in (True, False))

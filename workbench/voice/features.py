@@ -17,10 +17,11 @@ RATE = 8000  # Hz: the telephone's, so that every recording is analysed in the b
 WINDOW, HOP = 200, 80  # samples: 25 ms every 10 ms
 FRAME_RATE = RATE // HOP
 ORDER = 12
-BAND = 100, 3800  # Hz
+Band = tuple[float, float]
+BAND: Band = 100, 3800  # Hz: the widest that is analysed
 
 _FFT = 256
-_HERTZ = np.fft.rfftfreq(_FFT, 1 / RATE)
+HERTZ = np.fft.rfftfreq(_FFT, 1 / RATE)
 _FLOOR = 1e-10  # of the mean power, so that digital silence has a logarithm and the level does not matter
 _SPEECH_RANGE = 30  # dB below the loud frames at which speech ends
 _ABOVE_NOISE = 3  # dB
@@ -30,6 +31,23 @@ SILENCE = -80  # dB below full scale: about three steps of 16-bit audio
 def _windows(samples: Floats) -> Floats:
     frames = sliding_window_view(samples, WINDOW)[::HOP]
     return (frames - frames.mean(axis=1, keepdims=True)) * np.hamming(WINDOW)
+
+
+def in_band(band: Band) -> np.ndarray:
+    """Which of a spectrum's frequencies lie in the band."""
+    return (band[0] <= HERTZ) & (band[1] >= HERTZ)
+
+
+def _ends(band: Band) -> Band:
+    """An all-pole model spans the whole spectrum, except where the band has been narrowed."""
+    return 0 if band[0] <= BAND[0] else band[0], RATE / 2 if band[1] >= BAND[1] else band[1]
+
+
+def band_passed(samples: Floats, band: Band) -> Floats:
+    """The samples, less what lies outside a narrowed band."""
+    from scipy.signal import butter, sosfilt
+
+    return samples if band == BAND else sosfilt(butter(8, band, "bandpass", fs=RATE, output="sos"), samples)
 
 
 def levels(samples: Floats) -> Floats:
@@ -64,17 +82,18 @@ def all_pole_cepstra(autocorrelation: Floats) -> Floats:
     return c
 
 
-def lpc_cepstra(samples: Floats) -> Floats:
+def lpc_cepstra(samples: Floats, band: Band = BAND) -> Floats:
     """12 cepstra of 12th-order linear prediction, by the autocorrelation method, after pre-emphasis."""
-    return all_pole_cepstra(np.fft.irfft(power_spectra(_emphasised(samples)))[:, : ORDER + 1])
+    power = power_spectra(_emphasised(samples))[:, in_band(_ends(band))]  # Makhoul's selective linear prediction
+    return all_pole_cepstra(np.fft.irfft(power)[:, : ORDER + 1])
 
 
-def mfcc(samples: Floats) -> Floats:
-    """Cepstra 1 to 19 of 24 triangular mel bands from 100 to 3,800 Hz, after pre-emphasis."""
+def mfcc(samples: Floats, band: Band = BAND) -> Floats:
+    """Cepstra 1 to 19 of 24 triangular mel bands across the band, after pre-emphasis."""
     from scipy.fft import dct
 
-    edges = np.geomspace(700 + BAND[0], 700 + BAND[1], 26) - 700  # equal steps of log(1 + f / 700)
-    bank = np.array([np.interp(_HERTZ, edges[band : band + 3], [0, 1, 0]) for band in range(24)])
+    edges = np.geomspace(700 + band[0], 700 + band[1], 26) - 700  # equal steps of log(1 + f / 700)
+    bank = np.array([np.interp(HERTZ, edges[at : at + 3], [0, 1, 0]) for at in range(24)])
     return dct(np.log(power_spectra(_emphasised(samples)) @ bank.T), norm="ortho")[:, 1:20]
 
 
@@ -85,12 +104,13 @@ def rasta(trajectories: Floats) -> Floats:
     return lfilter([0.2, 0.1, 0, -0.1, -0.2], [1, -0.94], trajectories - trajectories.mean(axis=0), axis=0)
 
 
-def rasta_plp(samples: Floats) -> Floats:
+def rasta_plp(samples: Floats, band: Band = BAND) -> Floats:
     """12 cepstra of 12th-order perceptual linear prediction on 17 RASTA-filtered critical bands."""
-    bark = 6 * np.arcsinh(_HERTZ / 600)
-    centres = np.linspace(0, bark[-1], 17)
+    bark = 6 * np.arcsinh(HERTZ / 600)
+    centres = np.linspace(*6 * np.arcsinh(np.divide(_ends(band), 600)), 17)
     offset = bark - centres[:, None]
     bank = 10 ** np.minimum(0, np.minimum(offset + 0.5, -2.5 * (offset - 0.5))) * (offset >= -2.5) * (offset <= 1.3)
+    bank *= in_band(_ends(band))
     w2 = (2 * np.pi * 600 * np.sinh(centres / 6)) ** 2
     equal_loudness = (w2 + 56.8e6) * w2**2 / ((w2 + 6.3e6) ** 2 * (w2 + 0.38e9))
     loudness = np.cbrt(np.exp(rasta(np.log(power_spectra(samples) @ bank.T))) * equal_loudness)
@@ -98,7 +118,7 @@ def rasta_plp(samples: Floats) -> Floats:
     return all_pole_cepstra(np.fft.irfft(loudness)[:, : ORDER + 1])
 
 
-FEATURES: dict[str, Callable[[Floats], Floats]] = {"mfcc": mfcc, "rasta-plp": rasta_plp, "lpcc": lpc_cepstra}
+FEATURES: dict[str, Callable[[Floats, Band], Floats]] = {"mfcc": mfcc, "rasta-plp": rasta_plp, "lpcc": lpc_cepstra}
 
 
 def with_deltas(cepstra: Floats) -> Floats:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.arrays import Floats
-from workbench.calibration import Bounded, Bounds, KernelDensities
+from workbench.calibration import Bounds, KernelDensities, elub
 from workbench.errors import InputError
-from workbench.voice.conditions import Condition
+from workbench.voice.conditions import Condition, UnlikeConditions
 
 MIN_WITHIN, MIN_BETWEEN = 5, 10  # the fewest scores that give an LR
 
@@ -36,6 +36,11 @@ class CaseScores:
     conditions: tuple[Condition, ...] = ()
     recogniser: str = ""
     notes: tuple[str, ...] = ()
+
+    @property
+    def ruled_out(self) -> bool:
+        """Whether the recording conditions differ too much for an LR."""
+        return any(row.rules_out for row in self.conditions)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,6 +68,11 @@ class CaseResult:
     notes: tuple[str, ...]
 
     @property
+    def hypothetical(self) -> bool:
+        """Whether E is another value than the measured one, so that this is no result of the case."""
+        return self.evidence != self.scores.evidence
+
+    @property
     def at_bound(self) -> bool:
         return self.log10_lr in self.bounds
 
@@ -82,7 +92,7 @@ class CaseResult:
 
     @cached_property
     def conditions(self) -> pd.DataFrame:
-        """Lengths, sampling rates and bandwidths of R against P, and of C against the trace."""
+        """Lengths, sampling rates, bandwidths and noise of R against P, and of C against the trace."""
         return pd.DataFrame(self.scores.conditions, columns=list(Condition._fields))
 
     def __repr__(self) -> str:
@@ -114,7 +124,14 @@ def interpret(
         Another value of E, to see what it would give.
     control_pieces
         Use only this many of the within-source scores, from the first.
+
+    Raises
+    ------
+    UnlikeConditions
+        Where R is unlike P, or C unlike the trace, in a way that was not removed.
     """
+    if scores.ruled_out:
+        raise UnlikeConditions(scores.conditions)
     e = float(scores.evidence if evidence is None else evidence)
     within, between = np.ravel(scores.within).astype(float), np.ravel(scores.between).astype(float)
     within = within if control_pieces is None else within[: max(control_pieces, 0)]
@@ -126,21 +143,14 @@ def interpret(
     seen = np.r_[within, between]
     if not np.isfinite([e, *seen]).all():
         raise InputError("E and every within-source and between-source score must be finite numbers.")
-    fitted = Bounded(KernelDensities(smoothing=smoothing, penalised=False))
-    fitted.fit(same_source=within, different_source=between)
-    kernels = fitted.unbounded
-    assert isinstance(kernels, KernelDensities)
+    kernels = KernelDensities(smoothing=smoothing, penalised=False).fit(same_source=within, different_source=between)
     # Beyond the scores the wider kernel always wins, whichever side E is on.
     held = float(np.clip(e, seen.min(), seen.max()))
-    raw, nearest = kernels.log10_lr([e, held])
-    log10_lr = float(np.clip(nearest, *fitted.bounds))
+    (raw, nearest), same, different = np.split(kernels.log10_lr(np.r_[e, held, seen]), [2, 2 + len(within)])
+    bounds = elub(same_source=same, different_source=different)
+    log10_lr = float(np.clip(nearest, *bounds))
 
-    notes = [
-        f"{row.comparison}: the {row.quantity} differs ({row.first} against {row.second}), which the method does not"
-        " allow for. The LR may be wrong in either direction."
-        for row in scores.conditions
-        if row.alike is False and row.quantity != "length of speech"  # lengths are evened out before scoring
-    ]
+    notes = [] if e == scores.evidence else [f"E is hypothetical: the measured value is {scores.evidence:.3g}."]
     if held != e:
         notes.append("E lies beyond all the within- and between-source scores, so the LR is that of the nearest one.")
     if log10_lr != nearest:
@@ -151,7 +161,7 @@ def interpret(
     return CaseResult(
         log10_lr=log10_lr,
         raw_log10_lr=float(raw),
-        bounds=fitted.bounds,
+        bounds=bounds,
         evidence=e,
         within=within,
         between=between,

@@ -20,17 +20,43 @@ ARRANGEMENTS = {
 }
 
 
+AS_RECORDED = "as recorded", "nothing"
+
+_FIGURES = ["cllr", "eer", "misleading_same", "misleading_different"]
+
+Key = tuple[str, str]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Mismatch:
-    """The same mock cases under each (channel, what went through it), after ("as recorded", "nothing")."""
+    """The same mock cases under each (channel, what went through it), after ("as recorded", "nothing").
 
-    performances: dict[tuple[str, str], Performance]
+    Attributes
+    ----------
+    uncorrected
+        With the recordings taken as they come.
+    safeguarded
+        As a real case is treated: in the common band, with no LR where a difference remains. Those count as 1.
+    refused
+        The share of the safeguarded cases that gave no LR.
+    """
+
+    uncorrected: dict[Key, Performance]
+    safeguarded: dict[Key, Performance]
+    refused: dict[Key, float]
 
     def table(self) -> pd.DataFrame:
-        """One row for each condition."""
-        figures = pd.DataFrame([performance.summary() for performance in self.performances.values()])
-        index = pd.MultiIndex.from_tuples(self.performances, names=["channel", "degraded"])
-        return figures.set_axis(index)[["cllr", "cllr_min", "eer", "misleading_same", "misleading_different"]]
+        """One row for each condition and treatment."""
+        rows = {
+            (*key, treatment): {name: getattr(performances[key], name) for name in _FIGURES} | {"no_lr": refused}
+            for key in self.refused
+            for treatment, performances, refused in (
+                ("uncorrected", self.uncorrected, 0.0),
+                ("safeguarded", self.safeguarded, self.refused[key]),
+            )
+        }
+        index = pd.MultiIndex.from_tuples(rows, names=["channel", "degraded", "treatment"])
+        return pd.DataFrame(list(rows.values()), index)
 
     def __repr__(self) -> str:
         return self.table().round(3).to_string()
@@ -47,12 +73,15 @@ def mismatch_experiment(
     **settings: Any,
 ) -> Mismatch:
     """Repeat the mock cases with parts of each passed through a channel. ``settings`` go to ``mock_cases``."""
-    runs: dict[tuple[str, str], dict[str, Any]] = {("as recorded", "nothing"): {}}
+    runs: dict[Key, dict[str, Any]] = {AS_RECORDED: {}}
     for name, channel in channels.items():
         runs |= {(name, which): {"channel": channel, "degraded": parts} for which, parts in ARRANGEMENTS.items()}
-    return Mismatch(
-        {
-            key: mock_cases(recordings, progress=stage, **run, **settings).evaluate()
-            for (key, run), stage in zip(runs.items(), stages(progress, len(runs)), strict=True)
-        }
-    )
+    result = Mismatch({}, {}, {})
+    for (key, run), stage in zip(runs.items(), stages(progress, len(runs)), strict=True):
+        plain, safe = (
+            mock_cases(recordings, safeguards=safeguards, progress=half, **run, **settings)
+            for safeguards, half in zip((False, True), stages(stage, 2), strict=True)
+        )
+        result.uncorrected[key], result.safeguarded[key] = plain.evaluate(), safe.evaluate()
+        result.refused[key] = safe.refused / len(safe.cases)
+    return result

@@ -1,7 +1,8 @@
 """Mock cases: the whole P/R/C method, repeated where the truth is known."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from workbench.errors import InputError, listing
 from workbench.validation import Performance, assess
 from workbench.voice.case import conditions_of, frames_in
 from workbench.voice.channels import Channel
+from workbench.voice.conditions import common_band
 from workbench.voice.interpretation import MIN_BETWEEN, MIN_WITHIN, CaseScores, interpret
 from workbench.voice.lists import Entry, RecordingList, sessions_of
 from workbench.voice.population import PopulationModels, length_of
@@ -38,19 +40,23 @@ class MockCases:
     notes: tuple[str, ...]
 
     @property
+    def refused(self) -> int:
+        """The number of cases whose recording conditions rule out an LR."""
+        return sum(case.scores.ruled_out for case in self.cases)
+
+    @property
     def description(self) -> str:
         same = sum(case.suspect == case.speaker for case in self.cases)
         return (
             f"{same} mock cases in which the suspect spoke and {len(self.cases) - same} in which someone else did, with"
             f" {len({case.suspect for case in self.cases})} suspects and traces of {self.trace_seconds:g} s. R is a"
             " suspect's first session, and the traces are from the last. No suspect is in P."
-        )
+        ) + (f" {self.refused} gave no LR, as their conditions differ, and count as 1." if self.refused else "")
 
     def evaluate(self, *, smoothing: float = 1.0, control_pieces: int | None = None) -> Performance:
         """How the cases' bounded log10 LRs did. The settings are those of ``interpret``."""
-        lrs = np.array(
-            [interpret(case.scores, smoothing=smoothing, control_pieces=control_pieces).log10_lr for case in self.cases]
-        )
+        second_stage = partial(interpret, smoothing=smoothing, control_pieces=control_pieces)
+        lrs = np.array([0.0 if case.scores.ruled_out else second_stage(case.scores).log10_lr for case in self.cases])
         same = np.array([case.suspect == case.speaker for case in self.cases], dtype=bool)
         return assess(same_source=lrs[same], different_source=lrs[~same])
 
@@ -64,6 +70,10 @@ class _Suspect(NamedTuple):
     control: list[Speech]
     traces: list[Speech]
     apart: bool  # whether C is from another session than the traces
+
+    def changed(self, change: Callable[[str, list[Speech]], list[Speech]]) -> "_Suspect":
+        parts = map(change, ("reference", "control", "trace"), (self.reference, self.control, self.traces))
+        return _Suspect(self.source, next(parts), next(parts), next(parts), self.apart)
 
 
 def _as_suspect(own: Sequence[Entry], length: int) -> _Suspect | None:
@@ -99,7 +109,20 @@ def _groups(
             yield suspects, [sessions_of(own)[0] for own in others]
 
 
-def _cases(suspects: list[_Suspect], models: PopulationModels, recogniser: Recogniser) -> Iterator[MockCase]:
+def _in_one_band(suspects: list[_Suspect], population: list[list[Speech]]) -> tuple[list[_Suspect], list[list[Speech]]]:
+    """The cases share their models of P, so they share the band of a typical case. Far narrower ones give no LR."""
+    parts = [*zip(*((s.reference, s.control, s.traces) for s in suspects), strict=True), population]
+    band = common_band([[speech for own in part for speech in own] for part in parts], spared=0.5)
+
+    def narrowed(_: str, speech: list[Speech]) -> list[Speech]:
+        return [one.within(band) for one in speech]
+
+    return [suspect.changed(narrowed) for suspect in suspects], [narrowed("population", own) for own in population]
+
+
+def _cases(
+    suspects: list[_Suspect], models: PopulationModels, recogniser: Recogniser, checked: bool
+) -> Iterator[MockCase]:
     """Each trace is put to its own speaker and to one other suspect."""
     traces = [(at, trace) for at, suspect in enumerate(suspects) for trace in suspect.traces]
     speaker = np.array([at for at, _ in traces])
@@ -115,7 +138,7 @@ def _cases(suspects: list[_Suspect], models: PopulationModels, recogniser: Recog
                 within=scores[len(put) :],
                 between=between[:, number],
                 piece_seconds=trace.seconds,
-                conditions=conditions_of(trace, suspect.reference, suspect.control, models),
+                conditions=conditions_of(trace, suspect.reference, suspect.control, models) if checked else (),
                 recogniser=str(recogniser),
             )
             yield MockCase(suspect.source, suspects[speaker[number]].source, case)
@@ -129,6 +152,7 @@ def mock_cases(
     suspects: int = 15,
     channel: Channel | None = None,
     degraded: Collection[str] = ("trace",),
+    safeguards: bool = True,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> MockCases:
@@ -140,6 +164,8 @@ def mock_cases(
         The most for each sex. P is the background speakers or, with fewer than ten, all who are not suspects.
     channel, degraded
         Pass these parts ("trace", "control", "reference", "population") through a channel first.
+    safeguards
+        False neither narrows the band nor checks the conditions, to show what a mismatch would do.
     """
     if unknown := [part for part in degraded if part not in PARTS]:
         raise InputError(f"{listing(unknown)} is no part of a case. Choose among {listing(PARTS)}.")
@@ -160,17 +186,13 @@ def mock_cases(
     cases: list[MockCase] = []
     notes = list(recordings.notes)
     for (clean, population), stage in zip(groups, stages(progress, len(groups)), strict=True):
-        accused = [
-            s._replace(
-                reference=heard("reference", s.reference),
-                control=heard("control", s.control),
-                traces=heard("trace", s.traces),
-            )
-            for s in clean
-        ]
+        accused = [suspect.changed(heard) for suspect in clean]
+        others = [heard("population", own) for own in population]
+        if safeguards:
+            accused, others = _in_one_band(accused, others)
         available = min(length_of(suspect.reference) for suspect in accused)
-        models = PopulationModels([heard("population", own) for own in population], available, recogniser, stage)
-        cases += _cases(accused, models, recogniser)
+        models = PopulationModels(others, available, recogniser, stage)
+        cases += _cases(accused, models, recogniser, safeguards)
         notes += models.notes
     chosen = [suspect for group, _ in groups for suspect in group]
     if together := sum(not suspect.apart for suspect in chosen):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.arrays import Floats
+from workbench.voice.channels import Channel
 from workbench.voice.features import ORDER, RATE
 from workbench.voice.lists import Entry, RecordingList
 from workbench.voice.speech import Frames
@@ -22,6 +23,7 @@ _SEGMENTS = {
 }
 _RUNS, _RUN = 134, 8  # a session's speech is this many tokens of each segment, of this many frames: 32 s
 _SPREAD = np.array([30, 70, 90, 90, 80])  # Hz, of each formant between speakers
+_NAMES = [f"simulated {number + 1}" for number in range(SPEAKERS)]
 _N = np.arange(1, ORDER + 1)
 
 
@@ -50,11 +52,10 @@ def _tokens(seed: int) -> tuple[Floats, Floats]:
 def simulated_tokens(seed: int = 0) -> pd.DataFrame:
     """One simulated token a row: ``speaker``, ``session``, ``segment``, the ``FORMANTS`` and the ``CEPSTRA``."""
     values = np.concatenate(_tokens(seed), axis=-1)
-    speakers = [f"simulated {number + 1}" for number in range(SPEAKERS)]
     tables = []
     for column, (segment, (count, _, _)) in enumerate(_SEGMENTS.items()):
         labels = pd.MultiIndex.from_product(
-            [speakers, ["1", "2"], [segment] * count], names=["speaker", "session", "segment"]
+            [_NAMES, ["1", "2"], [segment] * count], names=["speaker", "session", "segment"]
         )
         tables.append(
             pd.DataFrame(values[:, :, :count, column].reshape(len(labels), -1), labels, [*FORMANTS, *CEPSTRA])
@@ -69,7 +70,8 @@ def simulated_speech(seed: int = 0) -> RecordingList:
     cepstra += 0.7 / _N * np.random.default_rng([seed, 1]).standard_normal(cepstra.shape, dtype=np.float32)
     cepstra.flags.writeable = False
     entries = (
-        Entry(Frames(f"simulated {k + 1}, session {s + 1}", cepstra[k, s]), f"simulated {k + 1}", str(s + 1))
-        for k, s in np.ndindex(SPEAKERS, SESSIONS)
+        Entry(Frames(f"{speaker}, session {s + 1}", cepstra[k, s], channel=Channel()), speaker, str(s + 1))
+        for k, speaker in enumerate(_NAMES)
+        for s in range(SESSIONS)
     )
     return RecordingList(tuple(entries), "the simulated speakers", ("These speakers are simulated.",))

@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from workbench.arrays import Floats
+from workbench.voice.acoustics import band_of, snr_of
 from workbench.voice.channels import Channel
 from workbench.voice.features import (
     BAND,
@@ -19,6 +20,8 @@ from workbench.voice.features import (
     HOP,
     RATE,
     WINDOW,
+    Band,
+    band_passed,
     is_speech,
     levels,
     standardised,
@@ -30,12 +33,16 @@ SHORTEST_PIECE = 0.75  # of the length asked for
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Speech(ABC):
-    """One stretch of one person's speech. ``values`` are samples or frames, as the subclass says."""
+    """One stretch of one person's speech. ``values`` are samples or frames, as the subclass says.
+
+    Only the band ``analysed`` goes into its features.
+    """
 
     name: str
     values: Floats
     rate: int | None = None
     notes: tuple[str, ...] = ()
+    analysed: Band = BAND
     _features: dict[str, Floats] = field(default_factory=dict, init=False)
 
     @property
@@ -44,9 +51,14 @@ class Speech(ABC):
         """The number of 10 ms frames of speech."""
 
     @property
-    def band(self) -> tuple[float, float] | None:
-        """The lowest and highest frequency that carry sound, in Hz within the analysed band, if known."""
-        return None
+    @abstractmethod
+    def band(self) -> Band | None:
+        """The lowest and highest frequency that carry speech, in Hz, if known."""
+
+    @property
+    @abstractmethod
+    def snr(self) -> float | None:
+        """The dB by which the speech exceeds the noise in the telephone band, if known."""
 
     @abstractmethod
     def _cepstra(self, kind: str) -> Floats:
@@ -76,6 +88,10 @@ class Speech(ABC):
             self._features[kind] = standardised(self._cepstra(kind))
         return self._features[kind]
 
+    def within(self, band: Band) -> Self:
+        """This speech with nothing outside the band analysed."""
+        return self if band == self.analysed else replace(self, analysed=band)
+
     def pieces(self, length: int) -> list[Self]:
         """Consecutive pieces of ``length`` frames. The last is kept if it has three quarters of that."""
         starts = range(0, self.length - int(np.ceil(SHORTEST_PIECE * length)) + 1, length)
@@ -85,51 +101,75 @@ class Speech(ABC):
         return f"<{type(self).__name__} '{self.name}': {self.seconds:.1f} s of speech>"
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Recording(Speech):
-    """Mono samples at 8 kHz. ``rate`` is that of the file they came from. Make one with ``read_recording``."""
+    """Mono samples at 8 kHz. ``rate`` is that of the file they came from. Make one with ``read_recording``.
+
+    A piece has the band and the noise of the ``whole`` that it is from, where they are measured better.
+    """
+
+    whole: Recording | None = None
 
     @cached_property
     def _speech(self) -> np.ndarray:
-        return np.flatnonzero(is_speech(levels(self.values)))
+        return np.flatnonzero(is_speech(levels(band_passed(self.values, self.analysed))))
 
     @property
     def length(self) -> int:
         return len(self._speech)
 
     @cached_property
-    def band(self) -> tuple[float, float]:
-        from scipy.signal import welch
+    def band(self) -> Band:
+        return self.whole.band if self.whole else band_of(self.values)
 
-        hertz, power = welch(self.values, RATE, nperseg=min(256, len(self.values)))
-        # Speech itself falls away towards the top of the band, so that edge is looked for further down.
-        low, high = (hertz[power >= power.max() * 10 ** (-drop / 10)] for drop in (25, 40))
-        return float(np.clip(low[0], *BAND)), float(np.clip(high[-1], *BAND))
+    @cached_property
+    def snr(self) -> float:
+        return self.whole.snr if self.whole else snr_of(self.values, self._speech)
 
     def _cepstra(self, kind: str) -> Floats:
-        return with_deltas(FEATURES[kind](self.values.astype(float)))[self._speech]
+        return with_deltas(FEATURES[kind](self.values.astype(float), self.analysed))[self._speech]
 
     def cut(self, start: int, stop: int) -> Self:
         if start == 0 and stop >= self.length:
             return self
         frames = self._speech[start:stop]
-        return replace(self, values=self.values[frames[0] * HOP : frames[-1] * HOP + WINDOW])
+        return replace(self, values=self.values[frames[0] * HOP : frames[-1] * HOP + WINDOW], whole=self.whole or self)
 
     def through(self, channel: Channel, seed: int = 0) -> Self:
-        return replace(self, values=channel.on_samples(self.values, seed))
+        return replace(self, values=channel.on_samples(self.values, seed), whole=None)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Frames(Speech):
-    """Cepstra c₁ … c_p on a linear frequency scale, one row every 10 ms. They are used whatever kind is asked for."""
+    """Cepstra c₁ … c_p on a linear frequency scale, one row every 10 ms. They are used whatever kind is asked for.
+
+    There is no sound to measure, so the band and the noise are those of ``channel``, where that is known.
+    """
+
+    channel: Channel | None = None
 
     @property
     def length(self) -> int:
         return len(self.values)
 
+    @property
+    def band(self) -> Band | None:
+        return self.channel and (self.channel.band or BAND)
+
+    @property
+    def snr(self) -> float | None:
+        return self.channel and (np.inf if self.channel.snr is None else self.channel.snr)
+
     def _cepstra(self, kind: str) -> Floats:
-        return self.values
+        if self.analysed == BAND:
+            return self.values
+        n, steps = np.arange(1, self.values.shape[1] + 1), (np.arange(32) + 0.5) / 32
+        low, high = np.divide(self.analysed, RATE / 2)
+        log_spectra = self.values @ np.cos(np.pi * np.outer(n, low + (high - low) * steps))
+        return log_spectra @ np.cos(np.pi * np.outer(steps, n[: int(len(n) * (high - low))]))
 
     def cut(self, start: int, stop: int) -> Self:
         return replace(self, values=self.values[start:stop])
 
     def through(self, channel: Channel, seed: int = 0) -> Self:
-        return replace(self, values=channel.on_cepstra(self.values, seed))
+        return replace(self, values=channel.on_cepstra(self.values, seed), channel=channel.after(self.channel))

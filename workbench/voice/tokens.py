@@ -1,7 +1,7 @@
 """A long table of phonetic measurements, one token a row, as Praat scripts write it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +29,19 @@ def _column(frame: pd.DataFrame, role: str, given: str | None) -> str | None:
     if given is not None:
         return require([given], list(frame.columns), table_name(frame))[0] if given else None
     return next(filter(None, (find(name, frame.columns) for name in _USUAL[role])), None)
+
+
+def usual_columns(frame: pd.DataFrame) -> dict[str, str | None]:
+    """The ``speaker``, ``session`` and ``segment`` columns that a table seems to have."""
+    return {role: _column(frame, role, None) for role in _USUAL}
+
+
+def usual_features(frame: pd.DataFrame, labelling: Collection[str | None]) -> list[str]:
+    """The columns named like formants or cepstra or, failing those, the numbers that are not times or counters."""
+    others = [column for column in frame.columns if column not in labelling]
+    return [column for column in others if _ACOUSTIC.fullmatch(plain(column))] or [
+        column for column in default_features(frame[others]) if not _INCIDENTAL.search(plain(column))
+    ]
 
 
 def read_tokens(
@@ -65,10 +78,7 @@ def read_tokens(
     if frame.empty:
         raise InputError(f"There are no tokens in {name}.")
     if features is None:
-        others = [column for column in frame.columns if column not in (who, when, what)]
-        features = [column for column in others if _ACOUSTIC.fullmatch(plain(column))] or [
-            column for column in default_features(frame[others]) if not _INCIDENTAL.search(plain(column))
-        ]
+        features = usual_features(frame, (who, when, what))
     if not features:
         raise InputError(f"There are no formants or cepstra among {listing(frame.columns, 20)} in {name}. Name them.")
     if both := [c for c in require(features, list(frame.columns), name) if c in (who, when, what)]:

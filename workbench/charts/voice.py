@@ -1,0 +1,134 @@
+"""The figures of Drygajlo, Meuwly and Alexander (2003), a spectrogram, and figures compared row by row."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from workbench.arrays import Floats
+from workbench.calibration import KernelDensities
+from workbench.charts import theme
+from workbench.charts.guides import lr_axis, percent_axis, rows_axis, vertical
+from workbench.charts.marks import Area, Axis, Boxes, Label, Line, Mark, Points
+from workbench.charts.plot import Plot
+from workbench.validation import Performance
+from workbench.voice import CaseResult, Spectrogram
+
+_KINDS = ("same source", theme.SAME, theme.SOLID), ("different sources", theme.DIFFERENT, theme.DASHED)
+_GREYS = ("#e3e7ed", "#c3cad4", "#9aa4b2", "#6f7b8b", "#465262", theme.INK)
+_DECIBELS_A_GREY = 9
+
+
+def _rule(x: float, y: float, text: str, domain: tuple[float, float], color: str = theme.INK) -> list[Mark]:
+    side = -1 if x > sum(domain) / 2 else 1
+    name = Label(x, y, text=text, color=color, dx=6 * side, align="left" if side > 0 else "right")
+    return [vertical(x, color, theme.DOTTED, 2), name]
+
+
+def evidence_densities(result: CaseResult, *, top: float | None = None) -> Plot:
+    """The paper's Figure 2: within- and between-source densities, and their heights at E. ``top`` fixes the axis."""
+    curves = result.densities()
+    score = curves["score"]
+    domain = float(score[0]), float(score[-1])
+    top = top or 1.3 * max(curves["within"].max(), curves["between"].max())
+    marks: list[Mark] = []
+    for name, height, (_, color, dash) in zip(("within", "between"), result.heights, _KINDS, strict=True):
+        marks += [
+            Area(score, curves[name], color=color),
+            Line(score, curves[name], name=f"{name}-source density", color=color, dash=dash),
+            Points(
+                getattr(result, name), -0.045 * top, name=f"{name}-source scores", color=color, size=24, opacity=0.6
+            ),
+            Points(result.evidence, height, name=f"{name}-source density at E", color=color, size=120),
+        ]
+    marks += [
+        Label(domain[1], 0.8 * top, text="within-source:\nC against the suspect", color=theme.SAME, align="right"),
+        Label(domain[0], 0.8 * top, text="between-source:\nthe trace against P", color=theme.DIFFERENT, dx=6),
+    ]
+    measured, e = result.scores.evidence, f"E = {result.evidence:.3g}".replace("-", "−")
+    if result.hypothetical:
+        marks += [vertical(measured), *_rule(result.evidence, 0.96 * top, f"hypothetical {e}", domain, theme.RECOVERED)]
+    else:
+        marks += _rule(measured, 0.96 * top, e, domain)
+    return Plot(
+        "The LR is the ratio of two heights at E",
+        Axis("Score (higher is more alike)", domain),
+        Axis("Probability density", (-0.09 * top, top)),
+        marks,
+        f"E is the trace against the suspect's model. Small dots are the {len(result.within):,} within-source and"
+        f" {len(result.between):,} between-source scores."
+        + (" The thin line is the measured E." if result.hypothetical else ""),
+    )
+
+
+def _both_kinds(
+    title: str, x: Floats, heights: Sequence[Floats], up: Axis, case_log10_lr: float | None, caption: str
+) -> Plot:
+    domain, top = (float(x[0]), float(x[-1])), up.domain[1]
+    marks: list[Mark] = [vertical(0)]
+    for y, (name, color, dash) in zip(heights, _KINDS, strict=True):
+        marks.append(Line(x, y, name=name, color=color, dash=dash))
+    if case_log10_lr is not None:
+        marks += _rule(case_log10_lr, 0.55 * top, "this case", domain)
+    marks += [
+        Label(domain[1], 0.3 * top, text="same\nsource", color=theme.SAME, align="right"),
+        Label(domain[0], 0.92 * top, text="different\nsources", color=theme.DIFFERENT, dx=6),
+    ]
+    return Plot(title, lr_axis(*domain, ticks=5), up, marks, caption)
+
+
+def lr_densities(performance: Performance, domain: tuple[float, float], case_log10_lr: float | None = None) -> Plot:
+    """The paper's Figure 3: how the finite log10 LRs of known cases are spread under each proposition."""
+    x = np.linspace(*domain, 161)
+    kernels = KernelDensities(bandwidth=(domain[1] - domain[0]) / 30)
+    heights = kernels.fit(same_source=performance.same_source, different_source=performance.different_source).densities(
+        x
+    )
+    up = Axis("Probability density", (0, 1.25 * np.max(heights)))
+    caption = "LRs pile up at the bounds, which are the most that a case's few scores can support."
+    return _both_kinds("Density of the LRs", x, heights, up, case_log10_lr, caption)
+
+
+def lr_cumulative(performance: Performance, domain: tuple[float, float], case_log10_lr: float | None = None) -> Plot:
+    """The paper's Figure 4: the share of known cases of each kind whose LR is below each value."""
+    x = np.linspace(*domain, 241)
+    shares = performance.tippett_curves(x)
+    heights = 1 - shares["same_source"], 1 - shares["different_source"]
+    caption = "Where the solid curve crosses 1 is the share of same-source LRs that mislead."
+    return _both_kinds(
+        "Cumulative distribution", x, heights, percent_axis("Share below this LR"), case_log10_lr, caption
+    )
+
+
+def spectrogram(picture: Spectrogram, title: str = "Spectrogram") -> Plot:
+    """Sound by time and frequency, in six greys."""
+    grey = np.ceil(picture.decibels / _DECIBELS_A_GREY).astype(int) + len(_GREYS) - 1
+    times, kilohertz = (np.linspace(0, centres[0] + centres[-1], len(centres) + 1) for centres in picture[:2])
+    kilohertz /= 1000
+    marks: list[Mark] = []
+    for level, color in enumerate(_GREYS):  # each covers the lighter ones, so that no seams show between them
+        steps = np.diff((grey >= level).astype(int), prepend=0, append=0)
+        (row, start), (_, stop) = np.nonzero(steps > 0), np.nonzero(steps < 0)
+        name = f"above {_DECIBELS_A_GREY * (level - len(_GREYS))} dB"
+        marks.append(Boxes(times[start], kilohertz[row], x2=times[stop], y2=kilohertz[row + 1], color=color, name=name))
+    return Plot(
+        title,
+        Axis("Seconds", (0, times[-1])),
+        Axis("Frequency (kHz)", (0, kilohertz[-1])),
+        marks,
+        "Darker is louder. A telephone leaves the top and the bottom blank, and noise turns the pauses grey.",
+    )
+
+
+def paired_shares(title: str, axis: str, rows: Sequence[str], shares: Mapping[str, Floats], caption: str = "") -> Plot:
+    """Two named series of shares, as a pair of bars in each row."""
+    top = max(0.01, 1.45 * max(np.max(values) for values in shares.values()))
+    marks: list[Mark] = []
+    for offset, (name, values), (color, _) in zip((-0.36, 0.02), shares.items(), theme.SERIES, strict=False):
+        y = np.arange(len(rows)) + offset
+        marks.append(Boxes(0, y, x2=values, y2=y + 0.34, name=name, color=color))
+        for row, value in enumerate(values):
+            text = f"{value:.1%}" + ("" if row else f" {name}")
+            marks.append(Label(value, y[row] + 0.17, text=text, color=color, dx=5))
+    step = next(step for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.25) if top <= 6 * step)
+    ticks = {float(share): f"{100 * share:g}%" for share in np.arange(0, min(top, 1.01), step)}
+    return Plot(title, Axis(axis, (0, top), ticks), rows_axis(rows), marks, caption)
