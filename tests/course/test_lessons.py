@@ -1,0 +1,96 @@
+"""Every lesson runs, has all its parts, and quotes only numbers that hold."""
+
+import re
+
+import ipywidgets as widgets
+import nbformat
+import pytest
+from lesson_runner import NOTEBOOKS, ROOT, Lesson, agrees, numbers_in
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from workbench.course import Exercises
+from workbench.course.lessons import LESSONS
+
+
+@pytest.fixture(scope="module", params=NOTEBOOKS, ids=lambda path: path.stem)
+def path(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def lesson(path):
+    return Lesson.read(path)
+
+
+def test_the_home_page_links_exactly_these_lessons():
+    home = "".join(cell.source for cell in nbformat.read(ROOT / "dashboards" / "index.ipynb", 4).cells)
+    assert re.findall(r"\(\.\./notebooks/([^)]*)\)", home) == [path.name for path in NOTEBOOKS]
+    assert [int(path.name[:2]) for path in NOTEBOOKS] == list(LESSONS)
+
+
+def test_a_lesson_is_saved_clean_and_links_to_its_neighbours(path):
+    notebook = nbformat.read(path, 4)
+    assert notebook.metadata.layout == "lesson"
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    place = NOTEBOOKS.index(path)
+    neighbours = NOTEBOOKS[max(place - 1, 0) : place] + NOTEBOOKS[place + 1 : place + 2]
+    assert re.findall(r"\]\(([^)]*\.ipynb)\)", notebook.cells[-1].source) == [other.name for other in neighbours]
+
+
+def test_a_lesson_has_all_its_parts(path, lesson):
+    text = "\n".join(lesson.prose)
+    parts = ["## The case", "**Predict.**", "## Exercises", "## What to remember", "## References"]
+    places = [text.index(part) for part in parts]
+    assert places == sorted(places)
+    assert "$$" not in text[: places[0]]
+    assert lesson.printed.getvalue()
+    assert [sheet.lesson for sheet in lesson.shown if isinstance(sheet, Exercises)] == [int(path.name[:2])]
+    assert lesson.panels
+    assert {panel.board.frame["state"] for panel in lesson.panels} == {"ready"}
+
+
+def test_every_number_in_the_prose_holds(lesson):
+    assert lesson.faults() == []
+
+
+def test_every_control_of_a_lessons_own_panels_matters_and_is_safe_at_both_ends(lesson):
+    for panel in lesson.panels:
+        if not panel.render.__module__.startswith("workbench.course"):
+            continue
+        opening, idle = panel.values, set(panel.controls)
+        for name, control in panel.controls.items():
+            listed = isinstance(control, widgets.SelectionSlider | widgets.Dropdown)
+            seen = []
+            for end in (control.options[0][1], control.options[-1][1]) if listed else (control.min, control.max):
+                panel.set(**{name: end})
+                panel.wait()
+                assert panel.board.frame["state"] == "ready", (name, end, panel.board.frame["message"])
+                seen.append(repr(panel.board.frame["cards"]))
+            idle -= {name} if seen[0] != seen[1] else set()
+            panel.set(**opening)
+        assert idle == set()
+
+
+@pytest.mark.parametrize(
+    ("prose", "faults"),
+    [
+        ("The LR is 12.\n<!-- figures\n12 = value\n-->", 0),
+        ("The LR is 13.\n<!-- figures\n13 = value\n-->", 1),
+        ("The LR is 13.\n<!-- figures\n12 = value\n-->", 1),
+        ("The LR is 12, or 40%.\n<!-- figures\n12 = value\n-->", 1),
+        ("The LR is $7x$.", 1),
+        ("Take 5.\n<!-- figures\n5 is unused\n-->", 1),
+        ("They found 5.\n<!-- figures\n5 from Nobody\n-->", 1),
+        ("It is small.\n<!-- figures\ncheck value < 1\n-->", 1),
+    ],
+)
+def test_a_wrong_or_unchecked_number_is_found(prose, faults):
+    assert len(Lesson(new_notebook(cells=[new_code_cell("value = 12.3"), new_markdown_cell(prose)])).faults()) == faults
+
+
+def test_numbers_are_read_to_the_figures_shown():
+    assert numbers_in("In lesson 4 (1977), 1/1,000 or −0.5 of 12% and 1.") == ["1/1,000", "−0.5", "12%"]
+    assert [agrees("310", value) for value in (304, 306, 314, 316)] == [False, True, True, False]
+    assert [agrees("1,000", value) for value in (900, 1040)] == [False, True]
+    assert agrees("1/3.0", 0.33)
+    assert not agrees("4.6%", 0.047)

@@ -1,0 +1,5 @@
+"""What the lessons add to the dashboards: small panels, exercises that check themselves, and each student's data."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

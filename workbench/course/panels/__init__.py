@@ -1,0 +1,1 @@
+"""The lessons' own panels. Each is a function that returns a ``Panel``, and all their data are simulated."""

@@ -1,0 +1,57 @@
+"""The three files of a worked case, to look at and to keep, and the way from that case to the Courtroom."""
+
+from functools import partial
+from pathlib import Path
+
+from workbench.casework import example
+from workbench.data import csv_bytes
+from workbench.reporting import finding_of
+from workbench.ui import Card, Case, Panel, controls, markup
+from workbench.ui.courtroom.panel import CourtroomDoor
+from workbench.ui.transfer import Download
+
+_ROLES = ("control", "recovered", "background")
+_SHOWN = 8
+
+
+def _file(role: str) -> bytes:
+    return csv_bytes(getattr(example(), role).to_frame())
+
+
+def write_case_files(folder: str | Path) -> list[Path]:
+    """Write the simulated shop-window case to a folder. Returns the background, control and recovered files."""
+    paths = {role: Path(folder) / f"simulated-{role}.csv" for role in sorted(_ROLES)}
+    for role, path in paths.items():
+        with path.open("xb") as file:
+            file.write(_file(role))
+    return list(paths.values())
+
+
+def _cards(role: str) -> list[Card]:
+    table = getattr(example(), role)
+    frame = table.to_frame()
+    rows = [(source, *(f"{value:.4f}" for value in values)) for source, *values in frame.head(_SHOWN).to_numpy()]
+    size = (
+        f"{len(frame):,} rows from {len(table.source_ids):,} windows" if role == "background" else "One row a fragment"
+    )
+    caption = markup.paragraph(f"{size}. The values are simulated log₁₀ concentrations.", "caption")
+    return [
+        Card("file", markup.join(markup.heading(f"simulated-{role}.csv"), markup.table(list(frame), rows), caption))
+    ]
+
+
+def case_files() -> Panel:
+    """The files behind the Case page's worked example, each with a button that saves it."""
+    choice = controls.choice("File", {role: role.capitalize() for role in _ROLES})
+    saves = [Download(f"Save the {role} file", f"simulated-{role}.csv", partial(_file, role)) for role in _ROLES]
+    return Panel(_cards, {"role": choice}, [choice, *saves])
+
+
+def witness_box(desk: Case) -> Panel:
+    """A button that opens the Courtroom on whatever a Case panel shows. Until it is pressed, it computes nothing."""
+    words = (
+        "The Courtroom opens here, on the case that the Case panel above is showing. The arrow keys step through it."
+    )
+    panel = Panel(lambda: [Card("invitation", markup.paragraph(words, "lead"))], {}, [controls.note()])
+    panel.rail.children = (CourtroomDoor(panel, lambda: partial(finding_of, desk.evaluation)),)
+    return panel

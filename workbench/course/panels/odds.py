@@ -1,0 +1,110 @@
+"""What an LR does to odds, how several combine, and why no other measure will do."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.charts import Boxes, Label, Line, Plot, Points, theme
+from workbench.charts.court import kaye
+from workbench.charts.guides import lr_axis, rows_axis, vertical
+from workbench.charts.marks import Mark
+from workbench.course.answers import digits, percent, ratio
+from workbench.course.panels.parts import headline, steps, tile
+from workbench.reporting.odds import odds as in_words
+from workbench.reporting.odds import probability, step
+from workbench.ui import Card, Panel, markup
+
+_PRIORS = tuple(10.0**power for power in range(-6, 3))
+_TABLE = (1e-4, 1e-2, 1, 100)  # the rows of Table 1 in Aitken (2018)
+_LRS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000, 100_000)
+
+
+def _worded(value: float) -> str:
+    return in_words(math.log10(value))
+
+
+def _bayes(prior: float, lr: float) -> list[Card]:
+    after = math.log10(prior * lr)
+    chart = kaye(math.log10(lr))
+    here = Points(math.log10(prior), probability(after), color=theme.SAME, size=170)
+    rows = [(_worded(row), step(math.log10(lr)), _worded(row * lr)) for row in _TABLE]
+    table = markup.join(
+        markup.heading("Four jurors, one LR"), markup.table(("Prior odds", "LR", "Posterior odds"), rows, (0, 1, 2))
+    )
+    return [
+        headline(
+            tile("prior", "Prior odds", prior, _worded),
+            tile("lr", "× Likelihood ratio", lr, ratio),
+            tile("posterior", "= Posterior odds", prior * lr, _worded),
+            tile("probability", "As a probability", probability(after), percent),
+        ),
+        Card("kaye", replace(chart, title="Kaye's chart", marks=[*chart.marks, here]), 8, height=250),
+        Card("table", table, 4),
+    ]
+
+
+def bayes() -> Panel:
+    """Prior odds times an LR, as numbers, as a table and as Kaye's chart."""
+    return Panel(
+        _bayes, {"prior": steps("Prior odds", _PRIORS, 1, _worded), "lr": steps("Likelihood ratio", _LRS, 1000, ratio)}
+    )
+
+
+def _weights(prior: float, **lrs: float) -> list[Card]:
+    ends = np.cumsum(np.log10([prior, *lrs.values()]))
+    last = len(lrs) + 1
+    marks: list[Mark] = [vertical(0), Points(ends[[0, -1]], [0, last], name="odds", size=150)]
+    for row, (name, lr) in enumerate(lrs.items(), 1):
+        start, end = ends[row - 1 : row + 1]
+        color = theme.SAME if lr >= 1 else theme.DIFFERENT
+        marks += [
+            Boxes(start, row - 0.3, x2=end, y2=row + 0.3, name=name, color=color),
+            Line(start, [row - 1, row + 0.3], width=1),
+            Label(
+                max(start, end), row, text=f"{step(math.log10(lr))}: weight {digits(math.log10(lr))}", color=color, dx=8
+            ),
+        ]
+    plot = Plot(
+        "Weights of evidence add, like steps along a ruler",
+        lr_axis(-6.4, 6.4, "Odds on the prosecution's proposition", ticks=7),
+        rows_axis(["prior", *lrs, "posterior"]),
+        [*marks, Line(ends[-1], [last - 1, last], width=1)],
+    )
+    together = math.prod(lrs.values())
+    return [
+        headline(
+            tile("lr", "LR of all three", together, ratio),
+            tile("weight", "Total weight", round(math.log10(together), 9)),
+            tile("posterior", "Posterior odds", prior * together, _worded),
+        ),
+        Card("weights", plot, height=220),
+    ]
+
+
+def weights() -> Panel:
+    """Three independent findings, one after another."""
+    findings = {
+        "shoe": ("LR of the shoe mark", 1000),
+        "fibres": ("LR of the fibres", 1),
+        "witness": ("LR of the witness", 1),
+    }
+    sliders = {name: steps(label, _LRS[1:-2], value, ratio) for name, (label, value) in findings.items()}
+    return Panel(_weights, sliders | {"prior": steps("Prior odds", _PRIORS[2:7], 1e-4, _worded)})
+
+
+def _irrelevance(tosses: int) -> list[Card]:
+    x, y = 0.8 / 2**tosses, 0.1 / 2**tosses
+    return [
+        headline(
+            tile("x", "x, if the prosecution is right", x),
+            tile("y", "y, if the defence is right", y),
+            tile("difference", "Difference, x − y", x - y),
+            tile("ratio", "Ratio, x / y", x / y),
+        )
+    ]
+
+
+def irrelevance() -> Panel:
+    """Good's argument: tosses of a coin, added to the evidence, change every measure but the ratio."""
+    return Panel(_irrelevance, {"tosses": steps("Coin tosses added", range(7), 0)})

@@ -1,0 +1,73 @@
+"""What the lessons' panels share."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+from markupsafe import Markup
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from workbench.arrays import Floats
+from workbench.charts import Axis, Label, Line, Plot, theme
+from workbench.charts.guides import horizontal, lr_axis, vertical
+from workbench.charts.marks import Mark
+from workbench.charts.terms import fraction
+from workbench.course.answers import digits
+from workbench.ui import Card, markup
+
+
+def steps(label: str, values: Iterable[float], value: float, written: Callable[[float], str] = digits) -> Any:
+    """A slider that stops only at the given values."""
+    return widgets.SelectionSlider(options=[(written(v), v) for v in values], value=value, description=label)
+
+
+def tile(key: str, label: str, value: float, written: Callable[[float], str] = digits, detail: str = "") -> Markup:
+    """A headline number, with its exact value behind it under ``key``."""
+    return markup.tile(label, written(value), detail, key=key, exact=float(value))
+
+
+def lr_tile(key: str, label: str, log10_lr: float, detail: str = "") -> Markup:
+    return markup.tile(label, fraction(log10_lr), detail, key=key, exact=10.0**log10_lr)
+
+
+def headline(*tiles: str, words: str = "") -> Card:
+    return Card("headline", markup.strip(*tiles, markup.paragraph(words, "lead")))
+
+
+def evenly(count: int) -> Floats:
+    """Evenly spread draws from the standard normal distribution."""
+    return ndtri((np.arange(count) + 0.5) / count)
+
+
+def curves(
+    title: str,
+    x: Axis,
+    y: Axis,
+    grid: ArrayLike,
+    named: Mapping[str, ArrayLike],
+    *,
+    here: float | None = None,
+    key: tuple[float, float] = (0.5, 0.95),
+    under: Iterable[Mark] = (),
+    caption: str = "",
+) -> Plot:
+    """Named lines along one grid, with a rule at the present setting. ``key`` places their names, from 0 to 1."""
+    marks = [*under] if here is None else [*under, vertical(here, dash=theme.DOTTED, width=1.5)]
+    ends = np.interp([key[0], key[0] + 0.07], [0, 1], x.domain)
+    for place, ((name, values), (color, dash)) in enumerate(zip(named.items(), theme.SERIES, strict=False)):
+        height = np.interp(key[1] - 0.085 * place, [0, 1], y.domain)
+        marks += [
+            Line(grid, values, name=name, color=color, dash=dash),
+            Line(ends, height, color=color, dash=dash),
+            Label(ends[1], height, text=name, color=color, dx=5),
+        ]
+    return Plot(title, x, y, marks, caption)
+
+
+def lr_curves(
+    title: str, x: Axis, reach: tuple[float, float], grid: ArrayLike, named: Mapping[str, ArrayLike], **options: Any
+) -> Plot:
+    """``curves`` of log10 LRs, on an axis that spans ``reach``."""
+    return curves(title, x, lr_axis(*reach), grid, named, under=[horizontal(0)], **options)
