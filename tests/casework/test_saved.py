@@ -21,7 +21,7 @@ def content(reference):
 
 @pytest.fixture(scope="module")
 def evaluation(content):
-    return casework.evaluate(opened(content).case)
+    return casework.evaluate(opened(content.replace(b'"recommended"', b'"normal"')).case)  # which is quick
 
 
 def opened(content):
@@ -50,6 +50,7 @@ def test_version_1_opens_whole(content):
 def test_saving_again_loses_nothing_and_gives_the_same_lr(content, evaluation):
     again = casework.case_bytes(evaluation)
     old, new = json.loads(content), json.loads(again)
+    old["settings"]["model"] = "normal"
     assert [key for key in old if old[key] != new[key] and key not in ("result", "software_version")] == []
     saved = opened(again)
     fresh = casework.evaluate(saved.case)

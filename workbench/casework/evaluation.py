@@ -16,7 +16,7 @@ from workbench.validation.trial import Progress
 # Choosing among candidates flatters their Cllr a little, and the less the more sources there are.
 _CLEAR_CLLR, _CLEAR_SOURCES = 0.5, 30
 _TERMS = ("log10_lr", "baseline", "similarity", "rarity", "bound")
-_SAID_BY_CHECKS = ("sample lies outside the background", "The case's own rows")
+_SAID_BY_CHECKS = {"outside": "sample lies outside the background", "own rows": "The case's own rows"}
 
 
 def validates(performance: Performance | None) -> bool:
@@ -107,7 +107,8 @@ class Evaluation:
                 f"This is the textbook '{case.model}' model: its LR is uncalibrated and unbounded, and can be far too"
                 " strong on real data. The recommended system is both calibrated and bounded."
             )
-        notes += [note for note in self.result.notes if not any(words in note for words in _SAID_BY_CHECKS)]
+        said = [_SAID_BY_CHECKS[concern.kind] for concern in self.concerns if concern.kind in _SAID_BY_CHECKS]
+        notes += [note for note in self.result.notes if not any(words in note for words in said)]
         notes += [note for table in (case.background, case.control, case.recovered) for note in table.notes]
         return tuple(dict.fromkeys(notes))
 

@@ -11,9 +11,9 @@ from workbench.data import Measurements, simulate
 from workbench.errors import InputError, listing
 
 EXAMPLES = {
-    "prosecution": "Glass that supports the prosecution",
-    "defence": "Glass that supports the defence",
-    "weak": "Glass that gives weak support",
+    "prosecution": "Example: for the prosecution",
+    "defence": "Example: for the defence",
+    "weak": "Example: weak evidence",
 }
 
 _NAMES = {"K": "Potassium", "Ti": "Titanium", "Sr": "Strontium"}

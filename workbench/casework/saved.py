@@ -156,7 +156,7 @@ def _version_1(document: dict[str, Any]) -> SavedCase:
     scale, subset, settings = document["scale"], document["subset"], document["settings"]
     bands = tuple(Band(band["from"], band["words"], band["mirrored"]) for band in scale["bands"])
     case = Case(
-        **{role: _table_in(role, entry) for role, entry in document["tables"].items()},  # type: ignore[arg-type]
+        **{role: _table_in(role, entry) for role, entry in document["tables"].items()},
         model=settings["model"],
         bandwidth=settings["bandwidth"],
         seed=int(settings["seed"]),

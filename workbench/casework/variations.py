@@ -114,7 +114,7 @@ def _rows_left_out(evaluation: Evaluation) -> Iterator[tuple[str, str, _Compute]
     samples = {"control": case.control, "recovered": case.recovered}
     for role, sample in samples.items():
         straying = np.abs(sample.residuals / np.where(spread > 0, spread, np.inf)).max(axis=1)
-        rows = np.sort(np.argsort(-straying, kind="stable")[:MOST_ROWS_LEFT_OUT]) if len(sample) > 1 else []
+        rows = np.sort(np.argsort(-straying, kind="stable")[: MOST_ROWS_LEFT_OUT * (len(sample) > 1)])
         group = "One measurement left out" + f" (the {len(rows)} most unusual)" * (len(sample) > MOST_ROWS_LEFT_OUT)
         for row in rows:
             rest = samples | {role: sample.take(np.arange(len(sample)) != row)}

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, fields, replace
+from copy import copy
+from dataclasses import dataclass, fields
 
 from workbench.errors import InputError
 
@@ -58,7 +59,7 @@ class Wording:
         """Every phrase present, and fit for the middle of a sentence."""
         given = {name: _inside(words) for name, words in vars(self).items() if name != "title" and words.strip(". ")}
         usual = {
-            "population": "the sources in the background data",
+            "population": "a population that has yet to be named",
             "control": "the control sample",
             "recovered": "the recovered sample",
             "material": "material",
@@ -72,7 +73,7 @@ class Wording:
         else:
             usual["prosecution"] = f"{recovered} and {control} came from the same {source}"
             usual["defence"] = f"{recovered} and {control} came from different sources"
-        done = replace(self)
+        done = copy(self)
         vars(done).update(usual | given)  # phrases that are each within the limit may together exceed it
         return done
 

@@ -82,8 +82,9 @@ def samples_close_up(case: Case) -> Plot:
 
 def feature_lrs(variations: Sequence[Variation], labels: Sequence[str]) -> Plot:
     """The LR of each feature alone, the strongest first, each beside its label."""
-    known = [(one.log10_lr, one.change, label) for one, label in zip(variations, labels, strict=True)]
-    bars = sorted(((lr, *rest) for lr, *rest in known if lr is not None), key=lambda bar: -abs(bar[0]))[:MOST_ROWS]
+    pairs = zip(variations, labels, strict=True)
+    known = [(one.log10_lr, one.change, label) for one, label in pairs if one.log10_lr is not None]
+    bars = sorted(known, key=lambda bar: -abs(bar[0]))[:MOST_ROWS]
     low, high = span([bar[0] for bar in bars], [-1, 1], margin=0.12)
     marks: list[Mark] = [vertical(0)]
     for row, (lr, name, label) in enumerate(bars):

@@ -55,7 +55,7 @@ def among(
 ) -> Plot:
     """One value for each member of a population, and the case's."""
     domain = span(population, [case])
-    left = case > np.mean(domain)
+    left = bool(case > np.mean(domain))
     marks = [
         heap(population, domain, name=name, color=theme.POPULATION),
         Label(
@@ -71,14 +71,15 @@ def among(
 def among_two(population: Floats, control: Floats, recovered: Floats, *, name: str, titles: tuple[str, str]) -> Plot:
     """(k, 2) values for a population, and the two samples' means."""
     x, y = (span(population[:, j], [control[j], recovered[j]], margin=0.14) for j in (0, 1))
-    side = -1 if recovered[0] > np.interp(0.72, [0, 1], x) else 1
+    side = 1 if recovered[0] > np.median(population[:, 0]) else -1  # labels go away from the crowd
+    x = span(x, [sample[0] + 0.3 * side * (x[1] - x[0]) for sample in (control, recovered)], margin=0)
     marks: list[Mark] = [
         Points(population[:, 0], population[:, 1], name=name, color=theme.POPULATION, opacity=0.42, size=110),
         Label(x[0], y[1], text=name, color=theme.POPULATION, dx=10, dy=12),
     ]
     up = 1 if control[1] >= recovered[1] else -1
     for at, role, color, shape, size, dy in (
-        (control, "Known sample", theme.CONTROL, "circle", 620, -15 * up),
+        (control, "Control sample", theme.CONTROL, "circle", 620, -15 * up),
         (recovered, "Recovered sample", theme.RECOVERED, "diamond", 400, 15 * up),
     ):
         marks += [
@@ -92,7 +93,7 @@ def among_two(population: Floats, control: Floats, recovered: Floats, *, name: s
 def kaye(log10_lr: float) -> Plot:
     """Kaye's (1979) chart: the probability that each starting point becomes."""
     priors = np.linspace(*ODDS_AXIS, 200)
-    ticks = {-6: "1 to 1,000,000", -4: "1 to 10,000", -2: "1 to 100", 0: "evens", 2: "100 to 1"}
+    ticks: dict[float, str] = {-6: "1 to 1,000,000", -4: "1 to 10,000", -2: "1 to 100", 0: "evens", 2: "100 to 1"}
     curves = (
         ("Without these measurements", 0.0, theme.MUTED, theme.DASHED, 0.8),
         ("With these measurements", log10_lr, theme.SAME, theme.SOLID, 0.91),
@@ -108,7 +109,7 @@ def kaye(log10_lr: float) -> Plot:
         ]
     return Plot(
         "The probability of the prosecution's proposition, from each starting point",
-        Axis("Starting odds, from the other evidence", ODDS_AXIS, dict(ticks.items())),  # type: ignore[arg-type]
+        Axis("Starting odds, from the other evidence", ODDS_AXIS, ticks),
         percent_axis("Probability"),
         marks,
     )

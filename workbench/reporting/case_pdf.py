@@ -40,7 +40,7 @@ def case_report(
         "propositions": [
             ("Prosecution", f"{sentences.capital(words.prosecution)}."),
             ("Defence", f"{sentences.capital(words.defence)}."),
-            ("Known sample", f"{sentences.capital(words.control)} ({_count(len(case.control))})."),
+            ("Control sample", f"{sentences.capital(words.control)} ({_count(len(case.control))})."),
             ("Recovered sample", f"{sentences.capital(words.recovered)} ({_count(len(case.recovered))})."),
             ("Population", f"{sentences.capital(words.population)} ({len(case.background.counts):,} examples)."),
         ],
@@ -79,7 +79,15 @@ def _result(evaluation: Evaluation, variations: Sequence[Variation], saved: Save
     return {
         "sentence": sentences.conclusion(lr, words, bounds),
         "explained": " ".join(
-            filter(None, [sentences.direction(lr), sentences.limit(lr, bounds), sentences.on_scale(lr, case.scale)])
+            filter(
+                None,
+                [
+                    sentences.direction(lr),
+                    sentences.limit(lr, bounds),
+                    sentences.on_scale(lr, case.scale),
+                    meaning.NAMED,
+                ],
+            )
         ),
         "cautions": cautions(evaluation, saved),
         "odds": [
@@ -88,7 +96,7 @@ def _result(evaluation: Evaluation, variations: Sequence[Variation], saved: Save
             ("As a probability", *(odds.percent(prior + shown) for prior in odds.TABLE_PRIORS)),
         ],
         "reading_odds": meaning.READING_ODDS,
-        "not_meant": [f"It does not mean: “{one.claim}” {one.reply}" for one in (prosecutor, defence)]
+        "not_meant": [f"It is wrong to say: “{one.claim}” {one.reply}" for one in (prosecutor, defence)]
         + [meaning.NOT_ACTIVITY],
         "range": expert.sensitivity_range(evaluation, variations),
         "header": expert.SENSITIVITY_HEADER,

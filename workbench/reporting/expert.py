@@ -27,7 +27,7 @@ def method(evaluation: Evaluation) -> str:
 
 
 def terms(evaluation: Evaluation) -> Plot:
-    caption = "The baseline is the LR of two identical, typical samples."
+    caption = "The baseline is the LR of two identical, typical samples. The reported LR is rounded towards 1."
     return charts.waterfall(
         evaluation.result,
         caption=caption + " The bound keeps to what the data support." * bool(evaluation.result.bound),

@@ -18,6 +18,7 @@ READING_ODDS = (
     "Odds of 1 to 100 mean that the prosecution's proposition is 100 times less probable than the defence's. Odds give"
     " a probability only if no third explanation is possible."
 )
+NAMED = "This figure is called the likelihood ratio. It is rounded down, so that it does not overstate."
 NOT_A_RISK = (
     "These counts describe the method, and are not the probability that this result is wrong. The tests reuse the same"
     " samples in many pairs, and a mistake that did not occur in them can still happen."
@@ -92,15 +93,18 @@ def told(record: Record) -> str:
 
 
 def as_strongly(log10_lr: float, performance: Performance, words: Wording) -> str:
-    """How often a known case misled with a figure as large as the one shown."""
+    """How often known cases of each kind gave a figure as large as the one shown, for the same side."""
     if is_neutral(log10_lr):
         return ""
-    shown = as_shown(log10_lr)
-    if log10_lr > 0:
-        _, _, count, total = performance.share_above(shown - 1e-9)
-    else:
-        count, total, _, _ = performance.share_below(shown + 1e-9)
+    shown, for_prosecution = as_shown(log10_lr), log10_lr > 0
+    shares = performance.share_above(shown - 1e-9) if for_prosecution else performance.share_below(shown + 1e-9)
+    figures = f"figure of {figure(log10_lr)} or more for the {sides(log10_lr)[0]}"
+    if not (shares.same_count or shares.different_count):
+        # Each test is bounded by fewer sources than the case is, so a count of 0 errors would flatter the method.
+        return (
+            f"No test gave a {figures}, rightly or wrongly, so the tests do not show how often such a figure misleads."
+        )
     return (
-        f"A figure of {figure(log10_lr)} or more in favour of the {sides(log10_lr)[0]} came up in {count:,} of the"
-        f" {total:,} tests on samples {'not ' * (log10_lr > 0)}from the same {words.source}."
+        f"A {figures} came up in {shares.same_count:,} of the {shares.same_total:,} tests on samples from the same"
+        f" {words.source}, and in {shares.different_count:,} of the {shares.different_total:,} others."
     )

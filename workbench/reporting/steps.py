@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from workbench import __version__
+from workbench.casework import Case
 from workbench.charts import Plot, court
 from workbench.reporting import meaning, numbers, odds, sentences
 from workbench.reporting.finding import Finding
@@ -71,7 +72,18 @@ def _templates() -> jinja2.Environment:
 
 def steps_html(finding: Finding) -> Markup:
     """The steps as a fragment, which needs ``steps.css`` and ``attach`` from ``steps.js``."""
-    return Markup(_templates().get_template("steps.html.j2").render(finding=finding, words=finding.words))
+    return _render(finding, opening=False)
+
+
+def opening_html(case: Case) -> Markup:
+    """The first screen alone, which needs no result."""
+    words = case.wording.completed(case.known_source)
+    return _render(Finding(wording=words, log10_lr=0, performance=None, simulated=case.simulated), opening=True)
+
+
+def _render(finding: Finding, opening: bool) -> Markup:
+    template = _templates().get_template("steps.html.j2")
+    return Markup(template.render(finding=finding, words=finding.words, opening=opening))
 
 
 def courtroom_html(finding: Finding) -> bytes:

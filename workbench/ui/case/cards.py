@@ -64,11 +64,11 @@ def method(evaluation: Evaluation, span: int) -> Card:
     parts = [markup.heading("The method")]
     if performance := evaluation.performance:
         same, different = len(performance.same_source), len(performance.different_source)
+        rates = f"{performance.misleading_same:.1%} and {performance.misleading_different:.1%}"
         parts.append(
             markup.strip(
                 markup.tile("Cllr, held out", f"{performance.cllr:.2g}", "below 1 to report", cllr=performance.cllr),
-                markup.tile("Misleading, one source", f"{performance.misleading_same:.1%}", f"of {same:,} pairs"),
-                markup.tile("Misleading, two", f"{performance.misleading_different:.1%}", f"of {different:,} pairs"),
+                markup.tile("Misleading LRs", rates, f"of {same:,} same-source and {different:,} other pairs"),
             )
         )
     parts.append(markup.bullets(note for note in evaluation.notes if note not in said))

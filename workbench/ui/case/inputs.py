@@ -60,8 +60,9 @@ class Inputs:
     """``read`` gives the case that ``controls`` describe. ``saved`` is the file that it came from, if any."""
 
     def __init__(self) -> None:
-        examples = {name: f"Example: {title.lower()}" for name, title in casework.EXAMPLES.items()}
-        self._origin = ui.choice("Case", {OWN: "Your own tables…", SAVED: "A saved case…"} | examples, "prosecution")
+        self._origin = ui.choice(
+            "Case", {OWN: "Your own tables…", SAVED: "A saved case…"} | casework.EXAMPLES, "prosecution"
+        )
         self._saved = _File("saved", "Saved case", "Choose a saved case. Its name ends in .json.", accept=".json")
         self._background = TablePicker("Background", {}, value=UPLOAD)
         request = "Choose or paste the {} sample: a row for each measurement, under the background's column names."
@@ -78,8 +79,8 @@ class Inputs:
         self._words = {
             name: ui.text(label, lines=3 if name in ("prosecution", "defence") else 1) for name, label in _WORDS.items()
         }
-        for name, words in asdict(Wording().completed()).items():
-            self._words[name].placeholder = words or "\u200b"
+        for name, words in vars(Wording(population="such as: windows in the region").completed()).items():
+            self._words[name].placeholder = words
 
         self._own = ui.group("", self._background, *(sample.box for sample in self._samples.values()))
         self.top = ui.group("", self._origin, self._saved.box, self._own)

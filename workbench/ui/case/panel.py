@@ -67,9 +67,12 @@ class Case(Panel):
                 raise InputError("There is no finished result yet.")
             return self._shown
 
-    def _cards(self, **_: Any) -> list[Card]:
+    def prepare(self) -> None:
         self._shown = None
-        case, saved = self._inputs.read(self.board), self._inputs.saved
+        self._case = self._inputs.read(self.board)
+
+    def _cards(self, **_: Any) -> list[Card]:
+        case, saved = self._case, self._inputs.saved
         key = case.background, case.control, case.recovered, case.model, case.bandwidth, case.seed
 
         def compute(progress: Progress) -> Evaluation:

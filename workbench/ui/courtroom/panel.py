@@ -5,11 +5,12 @@ from typing import Any, TypeAlias
 
 import anywidget
 import ipywidgets as widgets
+import traitlets
 
 from workbench import casework
 from workbench.errors import InputError
 from workbench.reporting import Finding, courtroom_html, finding_of
-from workbench.reporting.steps import asset, steps_html
+from workbench.reporting.steps import asset, opening_html, steps_html
 from workbench.ui import controls as ui
 from workbench.ui.board import Card
 from workbench.ui.panel import Panel, Progress, Question
@@ -20,7 +21,7 @@ Source: TypeAlias = Finding | Callable[[Progress], Finding]
 SAVED = "saved"
 
 _TOOLBAR = """
-.wb-panel.wb-courtroom { gap: 8px; }
+.wb-panel.wb-courtroom { gap: 8px; padding-bottom: 16px; scroll-margin-top: 60px; }
 .wb-panel.wb-courtroom > .wb-rail {
   flex: 0 0 100%; flex-flow: row wrap; align-items: center; gap: 6px 12px; position: static; max-height: none;
   padding: 0; background: none; border: 0; overflow: visible;
@@ -37,13 +38,15 @@ _TOOLBAR = """
 class _Stepper(anywidget.AnyWidget):
     """Brings the steps' own script and style to the panel that it sits in."""
 
+    arriving = traitlets.Bool().tag(sync=True)  # in place of a page that may have been scrolled
     _css = asset("steps.css") + _TOOLBAR
     _esm = (
         asset("steps.js")
         + """
 export default {
-  render({ el }) {
+  render({ model, el }) {
     el.hidden = true;
+    if (model.get("arriving")) setTimeout(() => el.closest(".wb-courtroom")?.scrollIntoView(), 100);
     return attach(() => el.closest(".wb-courtroom"));
   },
 };
@@ -68,14 +71,13 @@ class Courtroom(Panel):
         self.finding: Finding | None = None  # the one on screen
         c: dict[str, Any] = {}
         if finding is None:
-            examples = {name: f"Example: {title.lower()}" for name, title in casework.EXAMPLES.items()}
             c = {
-                "case": ui.choice("Case", examples | {SAVED: "A saved case…"}),
+                "case": ui.choice("Case", casework.EXAMPLES | {SAVED: "A saved case…"}),
                 "file": FilePicker("Saved case", ".json"),
             }
         leave = [ui.button("← Leave the Courtroom", back)] if back else []
         keep = Download("Save these steps as one file", "courtroom.html", self.html)
-        super().__init__(self._cards, c, [*leave, *c.values(), keep, _Stepper()])
+        super().__init__(self._cards, c, [*leave, *c.values(), keep, _Stepper(arriving=bool(back))])
         self.add_class("wb-courtroom")
 
     def html(self) -> bytes:
@@ -86,28 +88,27 @@ class Courtroom(Panel):
 
     def _cards(self, case: str = "", file: int = 0) -> list[Card]:
         self.finding = None
-        source = self._source or self._chosen(case)
+        source, meanwhile = (self._source, []) if self._source else self._chosen(case)
 
         def work(progress: Progress) -> tuple[Finding, str]:
             finding = source if isinstance(source, Finding) else source(progress)
             return finding, steps_html(finding)
 
-        self.finding, steps = self.slowly("Testing the method and drawing the steps", (case, file), work)
+        self.finding, steps = self.slowly("Preparing the steps", (case, file), work, meanwhile)
         return [Card("steps", steps, plain=True)]
 
-    def _chosen(self, name: str) -> Source:
+    def _chosen(self, name: str) -> tuple[Source, list[Card]]:
         picker = self.controls["file"]
         ui.reveal(name == SAVED, picker)
-        if name != SAVED:
-            return lambda progress: finding_of(casework.evaluate(casework.example(name)), progress)
-        if not (files := picker.files()):
+        if name == SAVED and not picker.files():
             raise Question("Choose a case that was saved from the Case page. Its name ends in .json.")
+        saved = casework.open_case(picker.files()[0]) if name == SAVED else None
+        case = saved.case if saved else casework.example(name)
 
-        def reopened(progress: Progress) -> Finding:
-            saved = casework.open_case(files[0])
-            return finding_of(casework.evaluate(saved.case, progress), progress, saved=saved)
+        def source(progress: Progress) -> Finding:
+            return finding_of(casework.evaluate(case, progress), progress, saved=saved)
 
-        return reopened
+        return source, [Card("opening", opening_html(case), plain=True)]
 
 
 class CourtroomDoor(widgets.Box):
@@ -142,6 +143,7 @@ class CourtroomDoor(widgets.Box):
 
     def leave(self) -> None:
         if self.courtroom:
+            self.courtroom.board.handlers["cancel"]()
             self._panel.children, self.courtroom = self._left_behind, None
 
     def _forget_reason(self, _change: Any) -> None:

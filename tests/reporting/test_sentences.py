@@ -1,0 +1,143 @@
+"""What is said about an LR, at the edges."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import workbench as wb
+from workbench.casework import SCALES, Wording, read_scale
+from workbench.data import Upload
+from workbench.reporting import meaning, odds, sentences
+from workbench.reporting.numbers import figure
+
+WORDS = Wording(prosecution="The glass is Jo's.", defence="Jo never had it")
+
+EDGES = {
+    "enfsi": [
+        (2, "no support", "weak support"),
+        (10, "weak support", "moderate support"),
+        (100, "moderate support", "moderately strong support"),
+        (1e3, "moderately strong support", "strong support"),
+        (1e4, "strong support", "very strong support"),
+        (1e6, "very strong support", "extremely strong support"),
+    ],
+    "nfc": [
+        (6, "grade 0", "grade +1"),
+        (100, "grade +1", "grade +2"),
+        (6e3, "grade +2", "grade +3"),
+        (1e6, "grade +3", "grade +4"),
+    ],
+    "nfi": [
+        (2, "about equally probable", "slightly more probable"),
+        (10, "slightly more probable", "more probable"),
+        (100, "more probable", "much more probable"),
+        (1e4, "much more probable", "very much more probable"),
+        (1e6, "very much more probable", "extremely much more probable"),
+    ],
+    "evett": [
+        (1.1, "no support", "limited support"),
+        (10, "limited support", "moderate support"),
+        (100, "moderate support", "moderately strong support"),
+        (1e3, "moderately strong support", "strong support"),
+        (1e4, "strong support", "very strong support"),
+    ],
+}
+
+
+@pytest.mark.parametrize(("name", "edge", "below", "at"), [(name, *row) for name in EDGES for row in EDGES[name]])
+def test_a_band_includes_its_lower_edge_on_both_sides_of_1(name, edge, below, at):
+    for lr, words in (edge * 0.9996, below), (edge, at):
+        assert sentences.band_words(math.log10(lr), SCALES[name]) == words
+        assert sentences.band_words(math.log10(1 / lr), SCALES[name]) == words.replace("+", "−")
+
+
+def test_number_and_words_agree_and_the_scale_is_named():
+    assert sentences.on_scale(math.log10(999.6), SCALES["enfsi"]) == (
+        "On the ENFSI 2015 scale, a figure of 990 in favour of the prosecution's proposition is called"
+        " “moderately strong support”."
+    )
+    assert "defence's proposition is called “grade −2”" in sentences.on_scale(-3, SCALES["nfc"])
+
+
+@pytest.mark.parametrize(
+    ("log10_lr", "bounds", "said"),
+    [
+        (math.log10(309), None, "about 300 times more probable if the glass is Jo's than if Jo never had it"),
+        (-math.log10(309), (-3, 3), "about 300 times more probable if Jo never had it than if the glass is Jo's"),
+        (3, (-2, 3), "at least 1,000 times more probable if the glass is Jo's than if Jo never had it"),
+        (-2, (-2, 3), "at least 100 times more probable if Jo never had it than if the glass is Jo's"),
+        (0, None, "about equally probable if the glass is Jo's and if Jo never had it"),
+        (0, (0, 2), "about equally probable if the glass is Jo's and if Jo never had it"),
+        (-0.03, None, "about equally probable if the glass is Jo's and if Jo never had it"),
+        (-1100, None, "about 1.0 × 10¹¹⁰⁰ times more probable if Jo never had it than if the glass is Jo's"),
+    ],
+)
+def test_the_conclusion(log10_lr, bounds, said):
+    assert sentences.conclusion(log10_lr, WORDS, bounds) == f"The measurements are {said}."
+    assert ("too few" in sentences.limit(log10_lr, bounds)) == ("at least" in said)
+
+
+def test_weak_support_is_not_support_for_the_other_side():
+    assert sentences.direction(0.5).endswith("not support for the defence's.")
+    assert sentences.direction(-0.5).endswith("not support for the prosecution's.")
+    assert sentences.direction(0) == "They favour neither proposition."
+    assert "neither" in sentences.on_scale(0, SCALES["evett"])
+
+
+@given(st.floats(-8.9, 8.9))
+def test_the_figure_never_overstates(log10_lr):
+    assert 0.9 < float(figure(log10_lr).replace(",", "")) / 10 ** abs(log10_lr) <= 1 + 1e-9
+
+
+def test_aitkens_table_1():
+    assert [odds.odds(prior + 3) for prior in odds.TABLE_PRIORS] == ["1 to 10", "10 to 1", "1,000 to 1", "100,000 to 1"]
+    assert [odds.percent(x) for x in (-9, -1, 0, 9)] == ["less than 1%", "about 9%", "about 50%", "more than 99%"]
+    assert [odds.in_crowd(x)[1] for x in (-4, -3, 3, 4)] == ["fewer than 1", "about 1", "about 999", "more than 999"]
+
+
+def test_the_record_counts_both_kinds_and_claims_nothing_beyond_the_tests():
+    known = wb.assess(same_source=[-1, 0, 2, 2], different_source=[-2, -2, -2, 1, 2])
+    words = Wording(source="window").completed()
+    assert [record[1:4] for record in meaning.records(known, words)] == [(1, 1, 4), (2, 0, 5)]
+    assert "2 of the 4 tests on samples from the same window, and in 1 of the 5" in meaning.as_strongly(2, known, words)
+    assert "1 of the 4 tests on samples from the same window, and in 3 of the 5" in meaning.as_strongly(
+        -1, known, words
+    )
+    assert meaning.as_strongly(3, known, words).startswith("No test gave a figure of 1,000")
+
+
+def test_default_propositions_follow_the_kind_of_lr():
+    words = Wording(control="the interview", recovered="the call", source="speaker")
+    assert words.completed().prosecution == "the call and the interview came from the same speaker"
+    assert words.completed(known_source=True).defence == "the call came from some other speaker"
+    long = Wording(control="a" * 400, recovered="b" * 400).completed()
+    assert long.defence in sentences.conclusion(1, long)
+
+
+@pytest.mark.parametrize(("words", "message"), [("x" * 401, "Shorten"), ("a\x00b", "cannot be printed")])
+def test_unusable_wording(words, message):
+    with pytest.raises(wb.InputError, match=message):
+        Wording(defence=words)
+
+
+def test_a_laboratorys_scale():
+    scale = read_scale(Upload("Our lab.csv", b"Words;From\nstrong;500\nnone;1\nsome;2,5\n"))
+    assert [sentences.band_words(math.log10(lr), scale) for lr in (2.49, 2.5, 1 / 500)] == ["none", "some", "strong"]
+    assert sentences.on_scale(1, scale).startswith("On the Our lab scale")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"from,words\n2,weak\n10,strong\n", "must start at 1"),
+        (b"from,words\n1,none\n10,a\n10,b\n", "different LR"),
+        (b"from,words\n1,none\n5,some\n10-100,strong\n", "one number"),
+        (b"from,words\n1,none\n5,some\n10,\n", "no words"),
+        (b"lr,words\n1,none\n10,strong\n", "no column 'from'"),
+    ],
+)
+def test_a_faulty_scale(content, message):
+    with pytest.raises(wb.InputError, match=message):
+        read_scale(Upload("lab.csv", content))

@@ -1,0 +1,106 @@
+"""The Courtroom steps, read as text."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from bs4 import BeautifulSoup
+
+import workbench as wb
+from workbench import casework, reporting
+from workbench.casework import SCALES, Wording
+from workbench.reporting import Answer, Finding, WhatIf
+
+JARGON = re.compile(
+    r"[\u0370-\u03ff]|\b(log\w*|match\w*|identif\w*|guilt\w*|cllr|lr|bayes\w*|posterior|prior|nan|inf)\b"
+    r"|\b(one|1) in \d",
+    re.IGNORECASE,
+)
+KNOWN = wb.assess(same_source=[-1, 2, 3], different_source=[-3, -2, -2, 0.5])
+HOSTILE = "<script>alert(1)</script> #x $y$ \"q\" 'r' {{ 7*7 }} стекло 玻璃"
+
+
+def page(finding):
+    return BeautifulSoup(reporting.courtroom_html(finding), "html.parser")
+
+
+def words_of(soup):
+    """Everything that is shown or read out, at any position of any slider, with the text of the charts."""
+    labels = [tag.get(name, "") for tag in soup.main.find_all() for name in ("aria-label", "data-names")]
+    return " ".join(" ".join([soup.main.get_text(" "), *labels]).split())
+
+
+@pytest.fixture(scope="module")
+def weak():
+    return reporting.finding_of(casework.evaluate(casework.example("weak")))
+
+
+def test_a_case_has_all_eight_steps_and_no_jargon(weak):
+    soup = page(weak)
+    assert sorted({screen["data-step"] for screen in soup.select(".court-screen")}) == list("12345678")
+    words = words_of(soup)
+    for expected in ("less alike", "What if this glass were common?", "only one fragment?", "independent", "Simulated"):
+        assert expected in words
+    assert JARGON.findall(words) == []
+    assert len(soup.select(".court-supposed")) == words.count("Hypothetical") == 7
+
+
+@pytest.mark.parametrize(("log10_lr", "scale"), [(0, "evett"), (-2, "nfc"), (3, "nfi"), (-0.2, "enfsi")])
+def test_any_evidence_gets_plain_steps(log10_lr, scale):
+    finding = Finding(log10_lr=log10_lr, bounds=(-2, 3), performance=KNOWN, scale=SCALES[scale], known_source=True)
+    words = words_of(page(finding))
+    assert JARGON.findall(words) == []
+    assert reporting.sentences.conclusion(log10_lr, finding.words, (-2, 3)) in words
+    assert "some other source" in words
+    assert "glass" not in words
+
+
+def test_no_prior_is_chosen_and_each_position_has_the_right_sum():
+    soup = page(Finding(log10_lr=np.log10(309), performance=KNOWN))
+    assert {slider["value"] for slider in soup.select("[data-sets=prior]")} == {"0"}
+    assert all(part.has_attr("hidden") != (part["data-if"] == "prior=0") for part in soup.select("[data-if^=prior]"))
+    for place, prior in enumerate(10.0 ** np.arange(-6, 4), 1):
+        share = prior * 300 / (prior * 300 + 1)
+        crowd = soup.select(f"[data-if='prior={place}'] .court-crowd")[1]
+        rows, rest = map(int, re.findall(r"\d+", crowd["style"]))
+        assert 50 * rows + rest == round(1000 * share)
+    assert "1 to 1,000 become 1 to 3.3" in soup.select_one("p[data-if='prior=4']").get_text()
+    assert "about 23%" in soup.select_one("p[data-if='prior=4']").get_text()
+    assert "30 to 1" in soup.select_one("[data-if='prior=4'] [data-if='second=5']").get_text()
+
+
+@pytest.mark.parametrize("performance", [None, wb.assess(same_source=[0, 0], different_source=[0, 0])])
+def test_a_method_that_does_not_validate_gives_no_figure(weak, performance):
+    html = reporting.courtroom_html(replace(weak, log10_lr=np.log10(7700), performance=performance)).decode()
+    assert "No figure can be reported" in html
+    assert not re.search("7,700|more probable|data-log10-lr", html)
+
+
+def test_users_text_stays_text(weak):
+    finding = replace(
+        weak,
+        wording=Wording(**dict.fromkeys(vars(Wording()), HOSTILE)),
+        likeness=reporting.likeness_exhibit(same_source=[1, 2], different_source=[0, 1], case=1, source=HOSTILE),
+        what_ifs=(WhatIf(HOSTILE, (Answer(HOSTILE, 1),), HOSTILE),),
+        scale=casework.Scale(HOSTILE, HOSTILE, ((1, HOSTILE), (2, HOSTILE))),
+        cautions=(HOSTILE,),
+    )
+    soup = page(finding)
+    assert [script.get("type") for script in soup.find_all("script")] == ["module"]
+    assert soup.title.get_text().startswith(HOSTILE)
+    assert HOSTILE in soup.select_one("svg").get_text()
+    assert all(HOSTILE in soup.select_one(f"[data-step='{step}']").get_text() for step in "1468")
+
+
+def test_the_file_is_self_contained_and_repeatable(weak):
+    html = reporting.courtroom_html(weak)
+    assert html == reporting.courtroom_html(weak)
+    assert not re.search(rb"\bsrc=|href=\"(?!data:)|url\((?!#)|@import|\bimport\b", html)
+    ids = re.findall(rb' id="([^"]+)"', html)
+    assert len(ids) == len(set(ids)) > 0
+
+
+def test_an_infinite_lr_is_refused():
+    with pytest.raises(wb.InputError, match="finite"):
+        Finding(log10_lr=np.inf, performance=KNOWN)
