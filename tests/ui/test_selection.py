@@ -190,6 +190,14 @@ def test_discrimination_never_uses_the_population_column_as_a_feature():
     assert panel.leaderboard.table["cllr"].min() > 0.8
 
 
+def test_a_source_in_two_populations_is_kept_in_one():
+    panel = uploaded(GLASS.to_frame().assign(side=["in", "out"] * 80))
+    settled(panel, "question", view="discrimination")
+    first, second = settled(panel, column="side").leaderboard.backgrounds.values()
+    assert len({*first.source_ids, *second.source_ids}) == 2 * len(first.source_ids) == 40
+    assert "leaves out 80 rows" in text(panel, "method")
+
+
 def test_discrimination_between_sources_and_between_classes_without_replicates(real_data):
     panel = settled(ModelSelection(data="japanese-vowels", view="discrimination", calibration=""))
     assert len(panel.leaderboard.backgrounds) == 9

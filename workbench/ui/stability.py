@@ -113,12 +113,12 @@ class Stability(Panel):
     def _cards(self, **v: Any) -> list[Card]:
         self.studies, pools = {}, self._pools(v)
         options = {name: v[name] for name in ("speakers", "repeats", "seed")}
-        options["calibrator"] = calibrator_named(v["calibration"])
+        options.update(pools, calibrator=calibrator_named(v["calibration"]))
 
         def work(progress: Progress | None = None) -> dict[str, Study]:
             step, studies = Counter(progress, len(EXPERIMENTS)), {}
             for vary in EXPERIMENTS:
-                studies[vary] = score_sampling(**pools, vary=vary, **options)
+                studies[vary] = score_sampling(vary=vary, **options)
                 step()
             return studies
 

@@ -15,6 +15,8 @@ from workbench.ui import markup
 from workbench.ui.board import Card
 from workbench.ui.scores.compute import Assessment
 
+_WIDEST = 12  # a few absurd LRs must not squeeze all the others into one bin
+
 
 def _sentence(a: Assessment) -> Markup:
     final = a.performances[a.final]
@@ -75,7 +77,10 @@ def _table(a: Assessment) -> Markup:
 
 def _axis(values: np.ndarray, same: np.ndarray, title: str, are_lrs: bool) -> Axis:
     axis = draw.score_axis(title, values[same], values[~same])
-    return lr_axis(min(axis.domain[0], -1), max(axis.domain[1], 1), title, ticks=5) if are_lrs else axis
+    if not are_lrs:
+        return axis
+    low, high = np.clip(axis.domain, [-_WIDEST, 1], [-1, _WIDEST])
+    return lr_axis(low, high, title, ticks=5)
 
 
 def _inputs(a: Assessment) -> dict[str, Plot]:

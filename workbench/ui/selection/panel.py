@@ -22,7 +22,6 @@ from workbench.ui.panel import Panel, Question
 from workbench.ui.selection import tuning
 from workbench.ui.selection.checks import check
 from workbench.ui.selection.data_cards import data_cards
-from workbench.ui.selection.populations import shared_sources
 from workbench.ui.selection.ranking_cards import Board, method_card, misleading_cards, ranking_cards
 from workbench.ui.selection.run import Inputs, Run
 from workbench.ui.selection.tables import Tables
@@ -130,7 +129,11 @@ class ModelSelection(Panel):
         if sliders is None:
             names = [name for name in c if name not in _UNLINKED]
             self.link = Link(self, names, private=lambda: tables.picker.is_upload)
-            self.children = (ui.row(c["view"], self._exports, self.link).add_class("wb-view-bar"), *self.children)
+            self.children = (
+                ui.row(c["view"], self._exports, self.link).add_class("wb-view-bar"),
+                self.rail,
+                self.board,
+            )
         self._upload = tables.picker.file.value
         self.board.handlers["pick"] = self._pick
         opening = {} if table is not None or "data" in settings else {"features": _OPENING_FEATURES}
@@ -274,13 +277,13 @@ class ModelSelection(Panel):
         groups = cast(dict[str, Measurements], inputs.background)
         settings = {"population": v["population"], "folds": v["folds"], "calibration": v["calibration"] or None}
         settings["n"] = v["questioned"] if any(group.counts.max() > 1 for group in groups.values()) else None
-        run = Run(inputs, _models(v["discriminators"], v), settings, tuple(shared_sources(groups)))
+        run = Run(inputs, _models(v["discriminators"], v), settings)
         board = self.slowly("Testing the models on each population", run.key, run)
         self._result = run, board
         others = listing([name for name in groups if name != v["population"]], 2)
         opening = f"{_opening(inputs)}Is a sample from '{v['population']}', or from {others}? "
-        warnings = [Card("problem", markup.paragraph(note, "warning")) for note in run.notes]
-        return [*warnings, *ranking_cards(board, opening), method_card(board.description, list(board.notes))]
+        notes = [*groups[v["population"]].notes, *board.notes]
+        return [*ranking_cards(board, opening), method_card(board.description, notes)]
 
     def _pick(self, card: str, key: str) -> None:
         kind, _, name = key.partition(":")

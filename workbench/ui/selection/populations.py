@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.data import Measurements
+from workbench.data import DATASETS, Measurements
 from workbench.errors import InputError
 
 MOST_POPULATIONS = 30
@@ -16,24 +16,28 @@ def by_label(table: Measurements, labels: ArrayLike) -> dict[str, Measurements]:
     labels = np.asarray(labels, dtype=str)
     if len(labels) != len(table):
         raise InputError(f"The population column of {table.name} must have a value in every row.")
+    if table.name in DATASETS:  # the parts go by other names
+        table = replace(table, notes=(f"From {table.name}: {DATASETS[table.name].credit}.",))
     if np.array_equal(labels, table.sources):
         table = replace(table, sources=np.char.add("row ", np.arange(1, len(table) + 1).astype(str)), items=None)
-    return {str(name): table.take(labels == name) for name in np.unique(labels)}
-
-
-def shared_sources(groups: dict[str, Measurements]) -> list[str]:
-    """A warning, if some source ids are in several populations."""
-    _, counts = np.unique(np.concatenate([group.source_ids for group in groups.values()]), return_counts=True)
-    if not (shared := int(np.sum(counts > 1))):
-        return []
-    return [
-        f"{shared:,} source ids are in more than one population, and were taken to be different sources there. If they"
-        " are the same objects or people, these figures are not from unseen sources."
-    ]
+    # Folds are dealt within each population, so a source in two would be fitted on in one while tested in the other.
+    names, codes = np.unique(labels, return_inverse=True)
+    held = np.unique(np.column_stack([table.codes, codes]), axis=0)
+    count = np.bincount(held[:, 0])
+    home = held[np.cumsum(count) - count + np.arange(len(count)) % count, 1]
+    kept = codes == home[table.codes]
+    if not kept.all():
+        note = (
+            f"{np.sum(count > 1):,} sources are in more than one population. Each was kept in one, so that none informs"
+            f" its own LR, which leaves out {np.sum(~kept):,} rows. If they only share an id, give each its own."
+        )
+        table = replace(table, notes=(*table.notes, note))
+    return {str(names[code]): table.take(kept & (codes == code)) for code in np.unique(home)}
 
 
 def two_factories(table: Measurements) -> dict[str, Measurements]:
     """A simulated example: the second half of the sources, moved up by two standard deviations."""
     second = table.codes >= len(table.source_ids) // 2
     moved = replace(table, values=table.values + 2 * table.means.std(axis=0) * second[:, None])
-    return by_label(moved, np.where(second, "factory B", "factory A"))
+    note = "These data are simulated. Factory B is half of one population, moved up by two standard deviations."
+    return by_label(replace(moved, notes=(note,)), np.where(second, "factory B", "factory A"))

@@ -16,7 +16,7 @@ from workbench.validation import DiscriminationBoard, Leaderboard, Trial
 
 Board = Leaderboard | DiscriminationBoard
 
-_PLOTS = {"ece": charts.ece, "tippett": charts.tippett, "det": charts.det, "pav": charts.pav}
+_PLOTS = ("ece", "tippett", "det", "pav")
 _MOST_DRAWN = 20
 _MOST_ROWS = 30
 
@@ -47,16 +47,16 @@ def _headline(board: Board, opening: str) -> Markup:
 def _table(board: Board) -> Markup:
     comparing = isinstance(board, Leaderboard)
     kinds = ("same source", "different") if comparing else ("members", "others")
-    header = ["Model", "Cllr", "95% spread", "Cllr_min", "EER"]
-    header += [*(Markup("Misleading,<br>{}").format(kind) for kind in kinds), "Against the best"]
+    header = ["Model", "Against the best", "Cllr", "95% spread", "Cllr_min", "EER"]
+    header += [Markup("Misleading,<br>{}").format(kind) for kind in kinds]
     rows = [
         [
             name,
+            "best" if name == board.best else "cannot be told apart" if row["tied"] else "worse",
             Markup("<b>{}</b>").format(decimal(row["cllr"])),
             f"{decimal(row['cllr_low'])} to {decimal(row['cllr_high'])}",
             decimal(row["cllr_min"]),
             *(percent(row[rate]) for rate in ("eer", "misleading_same", "misleading_different")),
-            "best" if name == board.best else "cannot be told apart" if row["tied"] else "worse",
         ]
         for name, row in board.table.iterrows()
     ]
@@ -71,13 +71,13 @@ def _table(board: Board) -> Markup:
         if count
     ]
     warnings = (markup.paragraph(problem, "warning") for problem in problems)
-    return markup.join(markup.table(header, rows, (0, 7)), markup.paragraph(caption, "caption"), *warnings)
+    return markup.join(markup.table(header, rows, (0, 1)), markup.paragraph(caption, "caption"), *warnings)
 
 
 def ranking_cards(board: Board, opening: str) -> list[Card]:
     """``opening`` starts the headline's sentence."""
     drawn = dict(islice(board.performances.items(), len(theme.SERIES)))
-    plots = {name: draw(drawn) for name, draw in _PLOTS.items()}
+    plots = {name: getattr(charts, name)(drawn) for name in _PLOTS}
     if isinstance(board, DiscriminationBoard):
         plots = {name: selection.about_populations(plot) for name, plot in plots.items()}
     return [

@@ -57,10 +57,10 @@ class Run:
         return self.inputs, repr(self.models), self.settings
 
     def __call__(self, progress: Progress | None = None) -> Leaderboard | DiscriminationBoard:
-        background, settings = self.inputs.background, self.settings | {"progress": progress}
+        background, settings = self.inputs.background, self.settings
         if isinstance(background, Measurements):
-            return validate(background, self.models, validation=self.inputs.validation, **settings)
-        return validate_discrimination(background, self.models, **settings)
+            return validate(background, self.models, validation=self.inputs.validation, progress=progress, **settings)
+        return validate_discrimination(background, self.models, progress=progress, **settings)
 
     def script(self) -> str:
         comparing = isinstance(self.inputs.background, Measurements)

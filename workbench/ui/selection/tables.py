@@ -78,7 +78,8 @@ class Tables:
     def with_validation(self, inputs: Inputs) -> Inputs:
         if not (files := self.file.files()):
             raise Question("Under “Validation file”, choose a table of other sources, with the same columns.")
-        options = self._columns | {"features": list(cast(Measurements, inputs.background).features)}
+        options = self._columns
+        options["features"] = list(cast(Measurements, inputs.background).features)
         table = self._latest(
             "validation",
             (self.file.value, options, self.questions.value),
@@ -88,12 +89,13 @@ class Tables:
         return replace(inputs, python=(*inputs.python, python), files=inputs.files + files, validation=table)
 
     def _offer_columns(self) -> None:
-        """The columns with a few values. The only one that is no source, item or feature is the likely one."""
+        """The columns with a few values. One is chosen only if it is the only one that could sort the sources."""
         picker, frame = self.picker, self.picker.frame
         names = frame.columns if picker.is_upload else ["source"]
         few = [name for name in names if 1 < len(set(frame[name])) <= MOST_POPULATIONS]
-        spare = [name for name in few if name not in (picker.source.value, picker.item.value, *picker.features.value)]
-        likely = spare or few
+        source = picker.source.value if picker.is_upload else "source"
+        likely = [name for name in few if source and frame.groupby(source)[name].nunique().max() == 1]
+        likely = [name for name in likely if name != source] or likely
         options = {"": "Choose…"} | {name: name for name in few}
         ui.set_options(self.column, options, likely[0] if len(likely) == 1 else "")
 
@@ -106,7 +108,9 @@ class Tables:
             python = "background = populations.two_factories(background)"
             return replace(inputs, background=split, python=(*inputs.python, python))
         self._latest(
-            "columns", (picker.choice.value, picker.file.value, list(picker.frame.columns)), self._offer_columns
+            "columns",
+            (picker.choice.value, picker.file.value, list(picker.frame.columns), picker.source.value),
+            self._offer_columns,
         )
         if not (column := self.column.value):
             raise Question(
