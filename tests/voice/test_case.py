@@ -140,6 +140,12 @@ def test_unlike_noise_gives_no_lr(case, noisy, comparison):
     assert len(refusal.value.conditions) == 8
 
 
+def test_control_speech_that_fits_the_suspect_worse_than_strangers_do_gives_no_lr():
+    scores = voice.simulated_example().different_speaker
+    with pytest.raises(voice.UnlikeConditions, match="fits their model no better"):
+        voice.interpret(replace(scores, within=scores.within - 2, evidence=float(scores.within.mean() - 2)))
+
+
 def test_noise_and_band_are_measured(case):
     clean = voice.read_recording(case["reference"])
     noisy = clean.through(voice.Channel(snr=15))

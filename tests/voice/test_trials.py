@@ -95,3 +95,15 @@ def test_real_speech(real_data):
     performance = voice.validate_recordings(recordings).performance
     assert performance.eer <= 0.10
     assert performance.cllr <= 0.45
+
+
+def test_the_compare_command_gives_no_lr_in_unlike_noise(list_file, talk, upload, tmp_path, capsys):
+    for name, samples in {"r": voice.CHANNELS["noise"].on_samples(talk(99), 0), "c": talk(99, 1, 12)}.items():
+        (tmp_path / f"{name}.wav").write_bytes(upload(samples).content)
+    (tmp_path / "trace.wav").write_bytes(upload(talk(99, 2, 2)).content)
+    words = ["voice", "compare", tmp_path / "trace.wav", "--reference", tmp_path / "r.wav", "--control"]
+    assert main([*map(str, [*words, tmp_path / "c.wav", "--population", list_file]), "--components", "8"]) == 2
+    printed = capsys.readouterr()
+    assert not printed.out
+    assert "There is no LR" in printed.err
+    assert "sampling rate" in printed.err

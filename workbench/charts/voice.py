@@ -1,6 +1,7 @@
 """The figures of Drygajlo, Meuwly and Alexander (2003), a spectrogram, and figures compared row by row."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -41,8 +42,8 @@ def evidence_densities(result: CaseResult, *, top: float | None = None) -> Plot:
             Points(result.evidence, height, name=f"{name}-source density at E", color=color, size=120),
         ]
     marks += [
-        Label(domain[1], 0.8 * top, text="within-source:\nC against the suspect", color=theme.SAME, align="right"),
-        Label(domain[0], 0.8 * top, text="between-source:\nthe trace against P", color=theme.DIFFERENT, dx=6),
+        Label(domain[1], 0.8 * top, text="within-\nsource", color=theme.SAME, align="right"),
+        Label(domain[0], 0.8 * top, text="between-\nsource", color=theme.DIFFERENT, dx=6),
     ]
     measured, e = result.scores.evidence, f"E = {result.evidence:.3g}".replace("-", "−")
     if result.hypothetical:
@@ -54,8 +55,8 @@ def evidence_densities(result: CaseResult, *, top: float | None = None) -> Plot:
         Axis("Score (higher is more alike)", domain),
         Axis("Probability density", (-0.09 * top, top)),
         marks,
-        f"E is the trace against the suspect's model. Small dots are the {len(result.within):,} within-source and"
-        f" {len(result.between):,} between-source scores."
+        f"E is the trace against the suspect's model. Small dots are {len(result.within):,} pieces of C against that"
+        f" model (within-source), and the trace against {len(result.between):,} speakers of P (between-source)."
         + (" The thin line is the measured E." if result.hypothetical else ""),
     )
 
@@ -70,7 +71,13 @@ def _both_kinds(
     if case_log10_lr is not None:
         marks += _rule(case_log10_lr, 0.55 * top, "this case", domain)
     marks += [
-        Label(domain[1], 0.3 * top, text="same\nsource", color=theme.SAME, align="right"),
+        Label(
+            domain[1],
+            (0.92 if heights[0][-1] < top / 2 else 0.3) * top,
+            text="same\nsource",
+            color=theme.SAME,
+            align="right",
+        ),
         Label(domain[0], 0.92 * top, text="different\nsources", color=theme.DIFFERENT, dx=6),
     ]
     return Plot(title, lr_axis(*domain, ticks=5), up, marks, caption)
@@ -83,7 +90,7 @@ def lr_densities(performance: Performance, domain: tuple[float, float], case_log
     heights = kernels.fit(same_source=performance.same_source, different_source=performance.different_source).densities(
         x
     )
-    up = Axis("Probability density", (0, 1.25 * np.max(heights)))
+    up = Axis("Probability density", (0, 1.4 * np.max(heights)))
     caption = "LRs pile up at the bounds, which are the most that a case's few scores can support."
     return _both_kinds("Density of the LRs", x, heights, up, case_log10_lr, caption)
 
@@ -97,6 +104,25 @@ def lr_cumulative(performance: Performance, domain: tuple[float, float], case_lo
     return _both_kinds(
         "Cumulative distribution", x, heights, percent_axis("Share below this LR"), case_log10_lr, caption
     )
+
+
+def model_tippett(title: str, models: Mapping[str, Performance], caption: str = "") -> Plot:
+    """Rose's Tippett plot of uncalibrated models, on an axis wide enough for their different-speaker LRs."""
+    low = np.clip(min(np.quantile(p.different_source, 0.7, method="lower") for p in models.values()), -300, -2)
+    high = np.clip(max(p.same_source[-1] for p in models.values()), -0.6 * low, 300)
+    x = np.linspace(low, high, 301)
+    marks: list[Mark] = [vertical(0)]
+    start, end = np.interp([0.9, 1], [0, 1], (low, high))
+    for place, ((model, performance), dash) in enumerate(zip(models.items(), cycle((theme.SOLID, theme.DASHED)))):
+        shares, y = performance.tippett_curves(x), 0.95 - 0.11 * place
+        for heights, (name, color, _) in zip((shares["same_source"], shares["different_source"]), _KINDS, strict=True):
+            marks.append(Line(x, heights, name=f"{model}, {name}", color=color, dash=dash, width=2))
+        marks += [Line([start, end], y, dash=dash, width=2), Label(start, y, text=model, align="right", dx=-4)]
+    marks += [
+        Label(high, 0.5, text="same\nsource", color=theme.SAME, align="right"),
+        Label(low, 0.55, text="different\nsources", color=theme.DIFFERENT, dx=6),
+    ]
+    return Plot(title, lr_axis(low, high, ticks=4), percent_axis("Share with at least this LR"), marks, caption)
 
 
 def spectrogram(picture: Spectrogram, title: str = "Spectrogram") -> Plot:

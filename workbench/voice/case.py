@@ -124,6 +124,7 @@ def score_case(
         within=scores[1:],
         between=models.between([questioned])[:, 0],
         piece_seconds=questioned.seconds,
+        band=band,
         conditions=conditions_of(questioned, references, pieces, models),
         recogniser=str(recogniser),
         notes=tuple(notes),

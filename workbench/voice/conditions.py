@@ -54,6 +54,10 @@ class UnlikeConditions(InputError):
         super().__init__(
             f"There is no LR. {reasons} The scores would then reflect the recording conditions as well as the voice."
             " Give R recorded like P, and C recorded like the trace."
+            if reasons
+            else "There is no LR. The suspect's own control speech fits their model no better than the trace fits a"
+            " typical speaker of P. Check that R and C are one person, that R was recorded like P and C like the trace"
+            " in ways that are not measured here, and that there is enough speech."
         )
 
 

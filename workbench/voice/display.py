@@ -21,7 +21,8 @@ class Spectrogram(NamedTuple):
 
 
 def _averaged(values: Floats, most: int) -> Floats:
-    return np.array([rows.mean(axis=0) for rows in np.array_split(values, min(most, len(values)))])
+    edges = np.linspace(0, len(values), min(most, len(values)) + 1).round().astype(int)
+    return np.array([rows.mean(axis=0) for rows in np.split(values, edges[1:-1])])
 
 
 def spectrogram(recording: Recording, *, times: int = 150, frequencies: int = 32) -> Spectrogram:

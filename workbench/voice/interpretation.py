@@ -11,6 +11,7 @@ from workbench.arrays import Floats
 from workbench.calibration import Bounds, KernelDensities, elub
 from workbench.errors import InputError
 from workbench.voice.conditions import Condition, UnlikeConditions
+from workbench.voice.features import BAND, Band
 
 MIN_WITHIN, MIN_BETWEEN = 5, 10  # the fewest scores that give an LR
 
@@ -27,20 +28,28 @@ class CaseScores:
         Pieces of the control recordings, each with ``piece_seconds`` of speech, against the suspect's model.
     between
         The trace against the model of each speaker in the population.
+    band
+        The frequencies that were analysed, in Hz.
     """
 
     evidence: float
     within: Floats
     between: Floats
     piece_seconds: float | None = None
+    band: Band = BAND
     conditions: tuple[Condition, ...] = ()
     recogniser: str = ""
     notes: tuple[str, ...] = ()
 
     @property
     def ruled_out(self) -> bool:
-        """Whether the recording conditions differ too much for an LR."""
-        return any(row.rules_out for row in self.conditions)
+        """Whether the ``conditions`` differ too much for an LR, or the scores betray a difference that they miss.
+
+        With within-source scores below between-source ones, a poor fit to the suspect would count against them.
+        """
+        if not self.conditions:
+            return False
+        return any(row.rules_out for row in self.conditions) or bool(np.median(self.within) <= np.median(self.between))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

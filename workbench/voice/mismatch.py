@@ -8,6 +8,7 @@ import pandas as pd
 
 from workbench.validation import Performance
 from workbench.voice.channels import CHANNELS, Channel
+from workbench.voice.features import BAND
 from workbench.voice.lists import RecordingList
 from workbench.voice.mock import mock_cases
 from workbench.voice.progress import Progress, stages
@@ -78,10 +79,12 @@ def mismatch_experiment(
         runs |= {(name, which): {"channel": channel, "degraded": parts} for which, parts in ARRANGEMENTS.items()}
     result = Mismatch({}, {}, {})
     for (key, run), stage in zip(runs.items(), stages(progress, len(runs)), strict=True):
-        plain, safe = (
-            mock_cases(recordings, safeguards=safeguards, progress=half, **run, **settings)
-            for safeguards, half in zip((False, True), stages(stage, 2), strict=True)
-        )
+        first, second = stages(stage, 2)
+        safe = mock_cases(recordings, progress=first, **run, **settings)
+        if all(case.scores.band == BAND for case in safe.cases):
+            plain = safe.unchecked()
+        else:
+            plain = mock_cases(recordings, safeguards=False, progress=second, **run, **settings)
         result.uncorrected[key], result.safeguarded[key] = plain.evaluate(), safe.evaluate()
         result.refused[key] = safe.refused / len(safe.cases)
     return result

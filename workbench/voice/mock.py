@@ -1,7 +1,7 @@
 """Mock cases: the whole P/R/C method, repeated where the truth is known."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from workbench.validation import Performance, assess
 from workbench.voice.case import conditions_of, frames_in
 from workbench.voice.channels import Channel
 from workbench.voice.conditions import common_band
+from workbench.voice.features import BAND, Band
 from workbench.voice.interpretation import MIN_BETWEEN, MIN_WITHIN, CaseScores, interpret
 from workbench.voice.lists import Entry, RecordingList, sessions_of
 from workbench.voice.population import PopulationModels, length_of
@@ -44,6 +45,10 @@ class MockCases:
         """The number of cases whose recording conditions rule out an LR."""
         return sum(case.scores.ruled_out for case in self.cases)
 
+    def unchecked(self) -> "MockCases":
+        """The same scores, with an LR for every case whatever its conditions."""
+        return replace(self, cases=tuple(c._replace(scores=replace(c.scores, conditions=())) for c in self.cases))
+
     @property
     def description(self) -> str:
         same = sum(case.suspect == case.speaker for case in self.cases)
@@ -51,7 +56,7 @@ class MockCases:
             f"{same} mock cases in which the suspect spoke and {len(self.cases) - same} in which someone else did, with"
             f" {len({case.suspect for case in self.cases})} suspects and traces of {self.trace_seconds:g} s. R is a"
             " suspect's first session, and the traces are from the last. No suspect is in P."
-        ) + (f" {self.refused} gave no LR, as their conditions differ, and count as 1." if self.refused else "")
+        ) + (f" {self.refused} failed the check of conditions, gave no LR, and count as 1." if self.refused else "")
 
     def evaluate(self, *, smoothing: float = 1.0, control_pieces: int | None = None) -> Performance:
         """How the cases' bounded log10 LRs did. The settings are those of ``interpret``."""
@@ -109,10 +114,13 @@ def _groups(
             yield suspects, [sessions_of(own)[0] for own in others]
 
 
-def _in_one_band(suspects: list[_Suspect], population: list[list[Speech]]) -> tuple[list[_Suspect], list[list[Speech]]]:
+def _in_one_band(
+    suspects: list[_Suspect], population: list[list[Speech]], widest: Band
+) -> tuple[list[_Suspect], list[list[Speech]]]:
     """The cases share their models of P, so they share the band of a typical case. Far narrower ones give no LR."""
     parts = [*zip(*((s.reference, s.control, s.traces) for s in suspects), strict=True), population]
-    band = common_band([[speech for own in part for speech in own] for part in parts], spared=0.5)
+    low, high = common_band([[speech for own in part for speech in own] for part in parts], spared=0.5)
+    band = max(low, widest[0]), min(high, widest[1])
 
     def narrowed(_: str, speech: list[Speech]) -> list[Speech]:
         return [one.within(band) for one in speech]
@@ -120,9 +128,7 @@ def _in_one_band(suspects: list[_Suspect], population: list[list[Speech]]) -> tu
     return [suspect.changed(narrowed) for suspect in suspects], [narrowed("population", own) for own in population]
 
 
-def _cases(
-    suspects: list[_Suspect], models: PopulationModels, recogniser: Recogniser, checked: bool
-) -> Iterator[MockCase]:
+def _cases(suspects: list[_Suspect], models: PopulationModels, recogniser: Recogniser) -> Iterator[MockCase]:
     """Each trace is put to its own speaker and to one other suspect."""
     traces = [(at, trace) for at, suspect in enumerate(suspects) for trace in suspect.traces]
     speaker = np.array([at for at, _ in traces])
@@ -138,7 +144,8 @@ def _cases(
                 within=scores[len(put) :],
                 between=between[:, number],
                 piece_seconds=trace.seconds,
-                conditions=conditions_of(trace, suspect.reference, suspect.control, models) if checked else (),
+                band=trace.analysed,
+                conditions=conditions_of(trace, suspect.reference, suspect.control, models),
                 recogniser=str(recogniser),
             )
             yield MockCase(suspect.source, suspects[speaker[number]].source, case)
@@ -152,6 +159,7 @@ def mock_cases(
     suspects: int = 15,
     channel: Channel | None = None,
     degraded: Collection[str] = ("trace",),
+    band: Band = BAND,
     safeguards: bool = True,
     seed: int = 0,
     progress: Progress | None = None,
@@ -164,6 +172,8 @@ def mock_cases(
         The most for each sex. P is the background speakers or, with fewer than ten, all who are not suspects.
     channel, degraded
         Pass these parts ("trace", "control", "reference", "population") through a channel first.
+    band
+        Analyse no more than this, to test the method in the band of a real case.
     safeguards
         False neither narrows the band nor checks the conditions, to show what a mismatch would do.
     """
@@ -189,15 +199,17 @@ def mock_cases(
         accused = [suspect.changed(heard) for suspect in clean]
         others = [heard("population", own) for own in population]
         if safeguards:
-            accused, others = _in_one_band(accused, others)
+            accused, others = _in_one_band(accused, others, band)
         available = min(length_of(suspect.reference) for suspect in accused)
         models = PopulationModels(others, available, recogniser, stage)
-        cases += _cases(accused, models, recogniser, safeguards)
+        cases += _cases(accused, models, recogniser)
         notes += models.notes
     chosen = [suspect for group, _ in groups for suspect in group]
     if together := sum(not suspect.apart for suspect in chosen):
+        which = "all" if together == len(chosen) else f"{together} of the {len(chosen)}"
         notes.append(
-            f"For {together} of the {len(chosen)} suspects, control speech comes from the same session as their own"
-            " traces, for want of a third. That flatters the same-speaker LRs."
+            f"For {which} suspects, control speech comes from the same session as their own traces, for want of a"
+            " third. That flatters the same-speaker LRs."
         )
-    return MockCases(tuple(cases), trace_seconds, tuple(notes))
+    scored = MockCases(tuple(cases), trace_seconds, tuple(notes))
+    return scored if safeguards else scored.unchecked()

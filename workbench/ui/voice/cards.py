@@ -182,8 +182,10 @@ def mismatch(study: voice.Mismatch, channel: str, arrangement: str, about: str) 
     domain = _lr_domain(voice.MIN_BETWEEN, *study.uncorrected.values(), *study.safeguarded.values())
     names = ["Nothing", *ARRANGEMENTS.values()]
     tiles = (
-        markup.tile(name, f"{p.cllr:.2f}", f"Cllr; {p.misleading_different:.0%} against the innocent", cllr=p.cllr)
-        for name, p in (("As recorded", before), ("Degraded, uncorrected", plain), ("Degraded, safeguarded", safe))
+        markup.tile(
+            f"Cllr, {name}", f"{p.cllr:.2f}", f"{p.misleading_different:.0%} of the innocent get LR > 1", cllr=p.cllr
+        )
+        for name, p in (("as recorded", before), ("uncorrected", plain), ("safeguarded", safe))
     )
     how = "over a telephone" if channel == "telephone" else "in noise"
     sentence = f"{ARRANGEMENTS[arrangement]} {how}: {_MEANINGS[arrangement]}."
@@ -209,8 +211,8 @@ def mismatch(study: voice.Mismatch, channel: str, arrangement: str, about: str) 
     )
     captions = {
         "uncorrected": "The recordings are taken as they come. No real case is treated like this.",
-        "safeguarded": "As a real case is treated: in the band that all recordings share, and with no LR where their"
-        f" noise differs. {study.refused[key]:.0%} of these cases gave no LR.",
+        "safeguarded": "As a real case is treated: in the band that all recordings share, and with no LR where a"
+        f" difference remains. {study.refused[key]:.0%} of these cases gave no LR.",
     }
     tippetts = [
         replace(charts.tippett(each[key], domain=domain), title=f"Tippett plot, {name}", caption=captions[name])
@@ -237,11 +239,9 @@ def rose(study: voice.RoseStudy, plotted: Sequence[str], about: str) -> list[Car
 
     def tippett(segment: str) -> charts.Plot:
         systems = {model: study.performances[model, segment] for model in models}
-        caption = (
-            "; ".join(f"{model} EER {p.eer:.1%}" for model, p in systems.items()).capitalize().replace("eer", "EER")
-        )
-        title = "All segments combined" if segment == voice.COMBINED else segment
-        return replace(charts.tippett(systems), title=f"Tippett plot: {title}", caption=f"{caption}.")
+        caption = " ".join(f"{model.capitalize()} EER {p.eer:.1%}." for model, p in systems.items())
+        title = "all segments combined" if segment == voice.COMBINED else segment
+        return figures.model_tippett(f"Tippett plot: {title}", systems, caption)
 
     tiles = (
         markup.tile(f"{model.capitalize()} EER", f"{p.eer:.1%}", f"LR_test {_lr_test(p)}", eer=p.eer)
@@ -263,9 +263,14 @@ def rose(study: voice.RoseStudy, plotted: Sequence[str], about: str) -> list[Car
     ]
     header = "Segment", "Model", "EER", "Cllr", "Same speaker, LR above 1", "Different speakers, LR above 1", "LR_test"
     meaning = "LR_test is the first share over the second, and is undefined where no different-speaker LR is above 1."
+    overstated = (
+        "A Cllr above 1 means that these LRs mislead as they stand, however low the EER. As in the paper, the models"
+        " ignore how a voice varies between sessions, so many same-speaker LRs fall far below 1."
+    )
     table = markup.join(
         markup.heading("Every segment and model"),
         markup.table(header, rows, text_columns=(0, 1)),
+        markup.paragraph(overstated if any(p.cllr > 1 for p in study.performances.values()) else ""),
         markup.paragraph(" ".join((meaning, study.description, *study.notes)), "caption"),
         markup.paragraph(CAUTION, "warning"),
     )
@@ -278,7 +283,7 @@ def rose(study: voice.RoseStudy, plotted: Sequence[str], about: str) -> list[Car
         Card("tippett", tippett(overall), 7, height=250),
         Card("errors", bars, 5, height=max(250, 36 * len(shown))),
         *(
-            Card(f"segment-{at + 1}", tippett(name), 4, height=200)
+            Card(f"segment-{at + 1}", tippett(name), 6 if len(plotted) % 3 else 4, height=230)
             for at, name in enumerate(segments[:-1])
             if name in plotted
         ),

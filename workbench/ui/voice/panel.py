@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import ipywidgets as widgets
@@ -27,17 +28,30 @@ from workbench.validation import Performance
 _VIEWS = {
     "case": "One case, and how far to trust it",
     "mismatch": "When recording conditions differ",
-    "rose": "Rose: multivariate or independent?",
+    "rose": "Rose's comparison of models",
 }
 _TRUTHS = {"same": "the suspect", "different": "someone else"}
 _METHODS = {"map": "adapted (MAP)", "direct": "trained directly"}
 _CHANNELS = {"telephone": "Telephone: 300–3,400 Hz", "noise": "Noise 10 dB below the speech"}
-_SHARED = ("view", "truth", "method", "smoothing", "pieces", "channel", "degraded", "tokens", "columns", "plotted")
+_SHARED = {
+    "case": ("view", "method", "truth", "smoothing", "pieces"),
+    "mismatch": ("view", "method", "channel", "degraded"),
+    "rose": ("view", "tokens", "columns", "plotted"),
+}
 _UNKNOWN = 100_000  # pieces of C, until the case has been scored
 _NO_SESSIONS = (
     "Mock cases need speakers recorded at two or more sittings. Give P as files with a list that has the columns file,"
     " source and session."
 )
+_AMONG_P = "They are speakers of your list, analysed in this case's band but with their own noise and speaking style."
+
+
+class _ViewLink(Link):
+    """Holds only the settings of the view on screen."""
+
+    def restore(self, query: str) -> None:
+        self.names = list(dict.fromkeys(chain(*_SHARED.values())))
+        super().restore(query)
 
 
 class Voice(Panel):
@@ -94,12 +108,12 @@ class Voice(Panel):
         rail = [control for name in (parts if sliders is None else sliders) for control in parts[name]]
         super().__init__(self._cards, c, rail, start=False)
         self.door = CourtroomDoor(self, self.finding)
+        self.link = _ViewLink(self, (), private=lambda: UPLOAD in (c["data"].value, c["tokens"].value))
         if sliders is None:
-            self.link = Link(self, _SHARED, private=lambda: UPLOAD in (c["data"].value, c["tokens"].value))
             self.rail.children += (self.door, self.link)
             column = widgets.Box([self.board, self.recordings.player]).add_class("wb-column")
             self.children = self.rail, column
-        self.set(**dict(sorted(settings.items(), key=lambda setting: setting[0] != "view")))
+        self.set(**{name: settings[name] for name in c if name in settings})
 
     def measured(self) -> None:
         """Put E back where the recogniser found it."""
@@ -143,9 +157,12 @@ class Voice(Panel):
         finally:  # sliders appear only when there is something for them to change, and never blink during a drag
             ui.reveal(self.result, c["evidence"], c["smoothing"], c["pieces"], self._measured, self._amount)
             ui.reveal(self._cuttable, c["seconds"])
+            self.link.names = [name for name in _SHARED[view] if self.result or name != "pieces"]
         if self._show is None:
             return made
         shown = [card for card in made if card.name in (*self._show, "refusal")]
+        if not shown:
+            raise InputError(f"This view has no card {listing(self._show)}. It has {listing(c.name for c in made)}.")
         halves = [card.name for card in shown if card.span < 12]
         return [replace(c, span=6 if c.name in halves[: len(halves) // 2 * 2] else 12) for c in shown]
 
@@ -262,6 +279,9 @@ def _mock_cases(
         return _NO_SESSIONS
     try:
         seconds = max(scores.piece_seconds or 0, 1)
-        return voice.mock_cases(listed, recogniser=recogniser, trace_seconds=seconds, progress=progress)
+        mock = voice.mock_cases(
+            listed, recogniser=recogniser, trace_seconds=seconds, band=scores.band, progress=progress
+        )
     except InputError as error:
         return str(error)
+    return replace(mock, notes=(_AMONG_P, *mock.notes))
