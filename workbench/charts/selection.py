@@ -1,4 +1,4 @@
-"""Choosing a model: Cllr against the bandwidth, and the two samples behind one comparison."""
+"""Choosing a model: the four performance plots, Cllr against the bandwidth, and the samples behind a comparison."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +9,7 @@ from workbench.arrays import Floats
 from workbench.charts import theme
 from workbench.charts.guides import rows_axis, span, vertical
 from workbench.charts.marks import Axis, Boxes, Label, Line, Mark, Points
+from workbench.charts.performance import Systems, det, ece, pav, tippett
 from workbench.charts.plot import Plot
 
 _LEAST_CLLR = 1e-6
@@ -90,7 +91,17 @@ _POPULATION_WORDS: Mapping[str, str] = {
 }
 
 
-def about_populations(plot: Plot) -> Plot:
+def performance_plots(systems: Systems, *, populations: bool = False) -> dict[str, Plot]:
+    """The ECE, Tippett, DET and PAV plots. ``populations`` words them for discrimination."""
+    shares = tippett(systems)
+    low, high = shares.x.domain
+    if isinstance(systems, Mapping) and low > -8:  # make room for the key, to the left of where the curves drop
+        shares = tippett(systems, domain=(low - 0.8 * (high - low), high))
+    plots = {"ece": ece(systems), "tippett": shares, "det": det(systems), "pav": pav(systems)}
+    return {name: _about_populations(plot) for name, plot in plots.items()} if populations else plots
+
+
+def _about_populations(plot: Plot) -> Plot:
     """A performance plot reworded for discrimination, where the question is which population a sample is from."""
     x, y = (replace(axis, title=_POPULATION_WORDS.get(axis.title, axis.title)) for axis in (plot.x, plot.y))
     marks = [replace(m, text=_POPULATION_WORDS.get(m.text, m.text)) if isinstance(m, Label) else m for m in plot.marks]

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from workbench import charts
 from workbench.calibration import elub
-from workbench.charts.selection import about_populations
+from workbench.charts.selection import performance_plots
 from workbench.data import DATASETS, SUFFIXES, File, Measurements, Upload, csv_bytes
 from workbench.errors import listing
 from workbench.reporting.criteria import Check, Criteria, decimal, percent
@@ -45,12 +44,10 @@ def validation_report(
     board, best = leaderboard, leaderboard.table.iloc[0]
     performance = board.performances[board.best]
     checks = (criteria or Criteria()).check(performance, best["cllr_high"])
-    plots = [draw(performance) for draw in (charts.ece, charts.tippett, charts.det, charts.pav)]
     if isinstance(board, Leaderboard):
         tables, subject = [t for t in (board.background, board.validation) if t is not None], _comparison(board)
     else:
         tables, subject = list(board.backgrounds.values()), _discrimination(board)
-        plots = [about_populations(plot) for plot in plots]
     content = {
         "best": board.best,
         "outcome": _outcome(board.best, checks),
@@ -66,7 +63,7 @@ def validation_report(
         "own_criteria": criteria is not None,
         "checks": [check._asdict() for check in checks],
         "remarks": performance.notes,
-        "plots": plots,
+        "plots": list(performance_plots(performance, populations=isinstance(board, DiscriminationBoard)).values()),
         "spread": f"{decimal(best['cllr_low'])} to {decimal(best['cllr_high'])}",
         "draws": DRAWS,
         "range": _range(performance),

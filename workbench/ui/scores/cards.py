@@ -3,12 +3,11 @@
 import numpy as np
 from markupsafe import Markup
 
-from workbench import charts
 from workbench.calibration import Bounded, elub
 from workbench.charts import Axis, Plot, theme
 from workbench.charts import scores as draw
 from workbench.charts.guides import lr_axis
-from workbench.charts.selection import short
+from workbench.charts.selection import performance_plots, short
 from workbench.reporting.criteria import decimal, percent
 from workbench.reporting.numbers import ratio
 from workbench.ui import markup
@@ -107,8 +106,7 @@ def cards(a: Assessment, opening: str) -> list[Card]:
     """The plots set the final LRs beside those given or, for scores, beside each system alone."""
     names = list(dict.fromkeys([a.final, *(a.given or a.lrs)]))[: len(theme.SERIES)]
     drawn = {name: a.performances[name] for name in names} if names[1:] else a.performances[a.final]
-    plots = {"ece": charts.ece(drawn), "tippett": charts.tippett(drawn), "pav": charts.pav(drawn)}
-    plots |= {"det": charts.det(drawn)} | _inputs(a)
+    plots = performance_plots(drawn) | _inputs(a)
     same = int(a.scores.is_same.sum())
     counts = f"{same:,} same-source and {len(a.scores) - same:,} different-source comparisons, from {a.scores.name}."
     notes = [*a.scores.notes, *(f"{name}: {note}" for name in names for note in a.performances[name].notes)]

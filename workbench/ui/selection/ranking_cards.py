@@ -5,7 +5,6 @@ from itertools import islice
 import numpy as np
 from markupsafe import Markup
 
-from workbench import charts
 from workbench.charts import selection, theme
 from workbench.models import within_covariance
 from workbench.reporting.criteria import decimal, percent
@@ -16,7 +15,6 @@ from workbench.validation import DiscriminationBoard, Leaderboard, Trial
 
 Board = Leaderboard | DiscriminationBoard
 
-_PLOTS = ("ece", "tippett", "det", "pav")
 _MOST_DRAWN = 20
 _MOST_ROWS = 30
 
@@ -77,9 +75,7 @@ def _table(board: Board) -> Markup:
 def ranking_cards(board: Board, opening: str) -> list[Card]:
     """``opening`` starts the headline's sentence."""
     drawn = dict(islice(board.performances.items(), len(theme.SERIES)))
-    plots = {name: getattr(charts, name)(drawn) for name in _PLOTS}
-    if isinstance(board, DiscriminationBoard):
-        plots = {name: selection.about_populations(plot) for name, plot in plots.items()}
+    plots = selection.performance_plots(drawn, populations=isinstance(board, DiscriminationBoard))
     return [
         Card("headline", _headline(board, opening)),
         Card("leaderboard", _table(board)),

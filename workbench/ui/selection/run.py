@@ -67,14 +67,13 @@ class Run:
         options = [f"{name}={value!r}" for name, value in self.settings.items()]
         options += [] if self.inputs.validation is None else ["validation=validation"]
         function = "wb.validate" if comparing else "wb.validation.validate_discrimination"
-        plot = "getattr(wb.charts, name)(board.performances)"
         lines = [
             '"""Reproduces a validation. Run it with Python, in the folder that holds the data files."""',
             "",
             "from pathlib import Path",
             "",
             "import workbench as wb",
-            *([] if comparing else ["from workbench.charts.selection import about_populations"]),
+            "from workbench.charts.selection import performance_plots",
             *([] if comparing else ["from workbench.ui.selection import populations"]),
             "",
             *self.inputs.python,
@@ -85,8 +84,7 @@ class Run:
             ),
             "}",
             f"board = {function}(background, models, {', '.join(options)})",
-            'names = ["ece", "tippett", "det", "pav"]',
-            f"plots = {{name: {plot if comparing else f'about_populations({plot})'} for name in names}}",
+            f"plots = performance_plots(board.performances{'' if comparing else ', populations=True'})",
             *self.more,
         ]
         return "\n".join([*lines, _SAVING.format(files=[f.name for f in self.inputs.files], notes=list(self.notes))])

@@ -45,7 +45,7 @@ SWEEP_SCRIPT = (
     "model, performance = models[board.best], board.performances[board.best]",
     "curve = sweep(board.held_out, model)",
     'plots["by-bandwidth"] = cllr_by_bandwidth(*curve, (model.bandwidth, performance.cllr))',
-    "plots |= {name: getattr(wb.charts, name)(performance) for name in names}",
+    "plots |= performance_plots(performance)",
 )
 
 
