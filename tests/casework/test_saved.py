@@ -109,6 +109,11 @@ def test_other_files_are_refused(content):
         opened(content)
 
 
+def test_a_sample_in_the_wrong_units_still_reopens(evaluation):
+    absurd = casework.evaluate(replace(evaluation.case, recovered=evaluation.case.recovered.values * 1e9))
+    assert opened(casework.case_bytes(absurd)).result["log10_lr"] == absurd.result.log10_lr < -1e18
+
+
 def test_what_could_not_be_opened_is_not_saved(evaluation, monkeypatch):
     monkeypatch.setattr(saved_module, "MAX_BYTES", 1000)
     with pytest.raises(wb.InputError, match="over the limit"):

@@ -1,6 +1,7 @@
 """What is said about an LR, at the edges."""
 
 import math
+import re
 
 import pytest
 from hypothesis import given
@@ -76,7 +77,7 @@ def test_number_and_words_agree_and_the_scale_is_named():
 )
 def test_the_conclusion(log10_lr, bounds, said):
     assert sentences.conclusion(log10_lr, WORDS, bounds) == f"The measurements are {said}."
-    assert ("too few" in sentences.limit(log10_lr, bounds)) == ("at least" in said)
+    assert ("cannot justify" in sentences.limit(log10_lr, bounds)) == ("at least" in said)
 
 
 def test_weak_support_is_not_support_for_the_other_side():
@@ -91,6 +92,11 @@ def test_the_figure_never_overstates(log10_lr):
     assert 0.9 < float(figure(log10_lr).replace(",", "")) / 10 ** abs(log10_lr) <= 1 + 1e-9
 
 
+def test_an_absurd_lr_can_still_be_said():
+    assert figure(-3e21).startswith("1.0 × 10")
+    assert odds.percent(odds.as_shown(-3e21)) == "less than 1%"
+
+
 def test_aitkens_table_1():
     assert [odds.odds(prior + 3) for prior in odds.TABLE_PRIORS] == ["1 to 10", "10 to 1", "1,000 to 1", "100,000 to 1"]
     assert [odds.percent(x) for x in (-9, -1, 0, 9)] == ["less than 1%", "about 9%", "about 50%", "more than 99%"]
@@ -98,14 +104,14 @@ def test_aitkens_table_1():
 
 
 def test_the_record_counts_both_kinds_and_claims_nothing_beyond_the_tests():
-    known = wb.assess(same_source=[-1, 0, 2, 2], different_source=[-2, -2, -2, 1, 2])
+    known = wb.assess(same_source=[-1, 0, 2.2, 2.9], different_source=[-2, -2, -2, 2, 2.5])
     words = Wording(source="window").completed()
     assert [record[1:4] for record in meaning.records(known, words)] == [(1, 1, 4), (2, 0, 5)]
-    assert "2 of the 4 tests on samples from the same window, and in 1 of the 5" in meaning.as_strongly(2, known, words)
-    assert "1 of the 4 tests on samples from the same window, and in 3 of the 5" in meaning.as_strongly(
-        -1, known, words
-    )
-    assert meaning.as_strongly(3, known, words).startswith("No test gave a figure of 1,000")
+    said = {lr: re.findall(r"\d+", meaning.as_strongly(lr, known, words)) for lr in (2.4, -1, 3.1, 0)}
+    assert said[2.4] == ["250", "1", "4", "1", "5"]
+    assert said[-1] == ["10", "1", "4", "3", "5"]
+    assert said[3.1] == ["100", "2", "4", "2", "5"]  # not "no mistakes at 1,200", which no test could have reached
+    assert said[0] == []
 
 
 def test_default_propositions_follow_the_kind_of_lr():

@@ -22,7 +22,7 @@ _NAMES = {"K": "Potassium", "Ti": "Titanium", "Sr": "Strontium"}
 # in spreads within a window.
 _RECIPES = {
     "prosecution": (("K", "Ti"), (1.3, -0.9), (0.5, -0.4)),
-    "defence": (("K", "Ti", "Sr"), (0.4, 0.3, -0.5), (1.0, 3.0, -4.5)),
+    "defence": (("K", "Ti", "Sr"), (0.4, 0.3, -0.5), (4.0, 9.0, -12.0)),
     "weak": (("Sr",), (0.1,), (1.0,)),
 }
 _SCATTER = np.array([[-0.9, 0.2, 0.6], [0.1, -1.0, -0.9], [0.8, 0.8, 0.3]])

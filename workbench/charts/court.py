@@ -20,7 +20,7 @@ def ends_axis(title: str, domain: tuple[float, float], low: str, high: str) -> A
 
 def heap(values: Floats, domain: tuple[float, float], *, name: str, color: str, floor: float = 0) -> Boxes:
     """A histogram whose tallest bar is 1 high. A bar with anything in it is always tall enough to see."""
-    counts, edges = np.histogram(np.clip(values, *domain), 40, domain)
+    counts, edges = np.histogram(np.clip(values, *domain), int(np.clip(3 * np.sqrt(len(values)), 15, 40)), domain)
     heights = np.maximum(counts / counts.max(), 0.03)[counts > 0]
     left, width = edges[:-1][counts > 0], 0.9 * (edges[1] - edges[0])
     return Boxes(left, floor, x2=left + width, y2=floor + heights, name=name, color=color, opacity=0.7)

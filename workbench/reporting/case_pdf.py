@@ -159,7 +159,7 @@ def _validation(trial: Trial, seed: int) -> dict[str, Any]:
 def _checksums(evaluation: Evaluation) -> list[tuple[str, str, str]]:
     case = evaluation.case
     tables = [
-        (f"{role} table", f"{table.name}: {len(table):,} rows", checksum(table))
+        (f"{role} table", f"{table.name}: {_count(len(table))}", checksum(table))
         for role, table in tables_of(case).items()
     ]
     files = [(f"{file.role} file", file.name, file.sha256) for file in case.files]

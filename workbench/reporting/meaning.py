@@ -18,12 +18,14 @@ READING_ODDS = (
     "Odds of 1 to 100 mean that the prosecution's proposition is 100 times less probable than the defence's. Odds give"
     " a probability only if no third explanation is possible."
 )
-NAMED = "This figure is called the likelihood ratio. It is rounded down, so that it does not overstate."
+NAMED = "Such a figure is called a likelihood ratio. It is rounded down, so that it does not overstate."
 NOT_A_RISK = (
     "These counts describe the method, and are not the probability that this result is wrong. The tests reuse the same"
     " samples in many pairs, and a mistake that did not occur in them can still happen."
 )
 NOT_ACTIVITY = "The measurements concern where the samples came from. They do not say how, when or through whom."
+
+_NEAR_EXTREME = 0.3  # a factor of two
 
 
 class Fallacy(NamedTuple):
@@ -93,18 +95,20 @@ def told(record: Record) -> str:
 
 
 def as_strongly(log10_lr: float, performance: Performance, words: Wording) -> str:
-    """How often known cases of each kind gave a figure as large as the one shown, for the same side."""
-    if is_neutral(log10_lr):
+    """How often known cases of each kind gave a figure as large as the one shown, for the same side.
+
+    Each test is bounded by fewer sources than the case is. Near the tests' extreme, a count of mistakes would be too
+    low for that reason alone, so the figure drops to a power of ten that every test could reach.
+    """
+    sign = 1 if log10_lr > 0 else -1
+    same, different = sign * performance.same_source, sign * performance.different_source
+    size, reachable = abs(as_shown(log10_lr)), max(same.max(), different.max()) - _NEAR_EXTREME
+    if size > reachable:
+        size = float(np.floor(max(reachable, 0)))
+    if not size:
         return ""
-    shown, for_prosecution = as_shown(log10_lr), log10_lr > 0
-    shares = performance.share_above(shown - 1e-9) if for_prosecution else performance.share_below(shown + 1e-9)
-    figures = f"figure of {figure(log10_lr)} or more for the {sides(log10_lr)[0]}"
-    if not (shares.same_count or shares.different_count):
-        # Each test is bounded by fewer sources than the case is, so a count of 0 errors would flatter the method.
-        return (
-            f"No test gave a {figures}, rightly or wrongly, so the tests do not show how often such a figure misleads."
-        )
+    first, second = (f"{np.sum(lrs >= size - 1e-9):,} of the {len(lrs):,}" for lrs in (same, different))
     return (
-        f"A {figures} came up in {shares.same_count:,} of the {shares.same_total:,} tests on samples from the same"
-        f" {words.source}, and in {shares.different_count:,} of the {shares.different_total:,} others."
+        f"A figure of {figure(size)} or more for the {sides(log10_lr)[0]} came up in {first} tests on samples from the"
+        f" same {words.source}, and in {second} others."
     )

@@ -5,10 +5,12 @@ from decimal import Decimal
 
 from workbench.charts.guides import superscript
 
+_LARGEST = 1e15  # beyond this a float holds no figure of the LR, as when a model is given the wrong units
+
 
 def strength(log10_lr: float) -> Decimal:
     """The larger of LR and 1/LR, rounded down to two figures so that it never overstates: 999.6 becomes 990."""
-    size = abs(log10_lr) + 1e-12  # a logarithm's last bit must not turn 300 into 290
+    size = min(abs(log10_lr), _LARGEST) + 1e-12  # a logarithm's last bit must not turn 300 into 290
     exponent = math.floor(size) - 1
     return Decimal(f"{math.floor(10 ** (size - exponent))}e{exponent}")
 

@@ -70,7 +70,7 @@ def _rarity(case: Case) -> Exhibit:
         plot = court.among_two(dots, x[0], y[0], name=f"Each grey dot is one {words.source}", titles=(*telling,))  # type: ignore[arg-type]
         how = "Measurements are common where the dots crowd together."
     if (count := len(background.features)) > 2:
-        how += f" The picture shows 2 of the {count} properties that were measured."
+        how += f" The sentence above weighs all {count} properties; the picture shows the 2 that stand out most."
     commoner, sources, _ = standing.crowding(background, case.recovered)
     share = commoner / sources
     kind = "rare" if share > 0.95 else "unusual" if share > 0.7 else "fairly ordinary" if share > 0.35 else "common"
@@ -78,8 +78,8 @@ def _rarity(case: Case) -> Exhibit:
         plot,
         f"Measurements like those of {words.recovered} are {kind} in a reference collection of"
         f" {len(background.counts):,} examples.",
-        f"The collection stands for {words.population}. {how} The rarer they are, the more it means to find two"
-        " samples alike.",
+        f"The collection stands for {words.population}. {how} The rarer the measurements, the more it means to find"
+        " two samples alike.",
     )
 
 
@@ -97,9 +97,11 @@ def _what_ifs(evaluation: Evaluation) -> Iterator[WhatIf]:
         ),
         "Both samples are moved towards the commonest measurements in the collection. They stay just as alike.",
     )
-    pieces = if_one_piece(evaluation)
+    pieces, case = if_one_piece(evaluation), evaluation.case
+    # Rows that nothing calls pieces may be replicates of one.
+    piece = words.piece if case.wording.piece or case.recovered.items is not None else "recovered measurement"
     yield WhatIf(
-        f"What if there were only one {words.piece}?",
-        _answers((f"Only {words.piece} {one.change}" for one in pieces), pieces),
-        f"The calculation is repeated as if just one {words.piece} had been found.",
+        f"What if there were only one {piece}?",
+        _answers((f"Only {piece} {one.change}" for one in pieces), pieces),
+        f"The calculation is repeated as if there had been just one {piece}.",
     )

@@ -63,8 +63,8 @@ def limit(log10_lr: float, bounds: Bounds) -> str:
     if not at_bound(log10_lr, bounds):
         return ""
     return (
-        "It is “at least” because the calculation gave more, but the tests on known cases are too few to justify"
-        " reporting a larger figure."
+        "The figure is “at least” because the calculation gave more, but the tests on known cases cannot justify"
+        " reporting more."
     )
 
 

@@ -46,7 +46,7 @@
 
 #if result != none [
   == Sensitivity
-  #result.range
+  #block(sticky: true, result.range)
   #listing(result.header, result.rows, words: 3, columns: (auto, 1fr, 1fr, auto), size: 8.5pt)
   #small(result.how)
 ]

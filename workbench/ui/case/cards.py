@@ -27,8 +27,8 @@ def headline(evaluation: Evaluation, saved: SavedCase | None) -> Card:
         warnings.insert(0, change)
     about = [
         "Simulated data: not a real case." * case.simulated,
-        f"{len(case.control)} control and {len(case.recovered)} recovered measurements, against"
-        f" {len(case.background.counts):,} background sources.",
+        f"Measurements: {len(case.control)} control and {len(case.recovered)} recovered."
+        f" Background sources: {len(case.background.counts):,}.",
         "The LR is the one that was saved." * bool(saved and saved.agrees_with(evaluation) and evaluation.reportable),
     ]
     if evaluation.reportable:
