@@ -109,7 +109,7 @@ def lr_cumulative(performance: Performance, domain: tuple[float, float], case_lo
 def model_tippett(title: str, models: Mapping[str, Performance], caption: str = "") -> Plot:
     """Rose's Tippett plot of uncalibrated models, on an axis wide enough for their different-speaker LRs."""
     low = np.clip(min(np.quantile(p.different_source, 0.7, method="lower") for p in models.values()), -300, -2)
-    high = np.clip(max(p.same_source[-1] for p in models.values()), -0.6 * low, 300)
+    high = np.clip(max(p.same_source[-1] for p in models.values()), -0.9 * low, 300)
     x = np.linspace(low, high, 301)
     marks: list[Mark] = [vertical(0)]
     start, end = np.interp([0.9, 1], [0, 1], (low, high))

@@ -18,8 +18,17 @@ class Example(NamedTuple):
     mock: MockCases
 
 
+_made: dict[tuple[Recogniser, int], Example] = {}
+
+
 def simulated_example(recogniser: Recogniser | None = None, seed: int = 0, progress: Progress | None = None) -> Example:
     """The first of 16 simulated suspects is the example. The other 44 speakers are the population."""
+    if (key := (recogniser or Recogniser(), seed)) not in _made:
+        _made[key] = _example(*key, progress)
+    return _made[key]
+
+
+def _example(recogniser: Recogniser, seed: int, progress: Progress | None) -> Example:
     mock = mock_cases(simulated_speech(seed), recogniser=recogniser, suspects=16, seed=seed, progress=progress)
     first = mock.cases[0].suspect
     cases = [case for case in mock.cases if case.suspect == first]

@@ -107,7 +107,8 @@ def rasta(trajectories: Floats) -> Floats:
 def rasta_plp(samples: Floats, band: Band = BAND) -> Floats:
     """12 cepstra of 12th-order perceptual linear prediction on 17 RASTA-filtered critical bands."""
     bark = 6 * np.arcsinh(HERTZ / 600)
-    centres = np.linspace(*6 * np.arcsinh(np.divide(_ends(band), 600)), 17)
+    lowest, highest = np.interp(_ends(band), HERTZ, bark)
+    centres = np.linspace(lowest, highest, 17)
     offset = bark - centres[:, None]
     bank = 10 ** np.minimum(0, np.minimum(offset + 0.5, -2.5 * (offset - 0.5))) * (offset >= -2.5) * (offset <= 1.3)
     bank *= in_band(_ends(band))

@@ -154,11 +154,11 @@ class Frames(Speech):
 
     @property
     def band(self) -> Band | None:
-        return self.channel and (self.channel.band or BAND)
+        return (self.channel.band or BAND) if self.channel else None
 
     @property
     def snr(self) -> float | None:
-        return self.channel and (np.inf if self.channel.snr is None else self.channel.snr)
+        return (np.inf if self.channel.snr is None else self.channel.snr) if self.channel else None
 
     def _cepstra(self, kind: str) -> Floats:
         if self.analysed == BAND:
