@@ -61,5 +61,5 @@ def ratio(value: float) -> str:
 def percent(share: float) -> str:
     """Three figures, and more where three would round up to certainty."""
     if 0.999 < share < 1:
-        return f"{100 * share:.{-math.floor(math.log10(1 - share)) - 1}f}%"
+        return f"{100 * share:.{-math.floor(math.log10(1 - share)) - 1}f}".rstrip("0") + "%"
     return f"{digits(100 * share)}%"

@@ -16,7 +16,7 @@ class Exercises(anywidget.AnyWidget):
     """A lesson's exercises. Each ``student`` name or number, given here or typed on the page, has its own numbers."""
 
     _esm = (_STATIC / "sheet.js").read_text(encoding="utf-8")
-    _css = (_STATIC / "sheet.css").read_text(encoding="utf-8")
+    _css = "".join((_STATIC / name).read_text(encoding="utf-8") for name in ("sheet.css", "lesson.css"))
     sheet: Any = traitlets.Dict().tag(sync=True)
 
     def __init__(self, lesson: int, student: object = "") -> None:

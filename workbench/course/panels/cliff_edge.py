@@ -95,6 +95,7 @@ def _criterion(width: float, elements: int) -> list[Card]:
         grid,
         {"one source, yet fails": fails, "two sources, yet passes": passes},
         here=elements,
+        traced=True,
         key=(0.1, 0.95),
         caption="The elements are simulated, and independent of one another.",
     )

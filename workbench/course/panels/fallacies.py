@@ -47,7 +47,7 @@ def town() -> Panel:
     return Panel(
         _town,
         {
-            "others": steps("Other possible sources", (10, 100, 1000, 10_000, 50_000, 200_000, 500_000), 1000),
+            "others": steps("Other possible sources", (10, 100, 1000, 10_000, 50_000, 200_000, 500_000), 10_000),
             "one_in": steps("The type is 1 in", (1000, 2000, 5000, 10_000, 100_000), 1000),
         },
     )

@@ -40,7 +40,14 @@ def _correlation(rho: float, potassium: float, rubidium: float) -> list[Card]:
     joint, product = np.transpose([two_lrs(r, potassium, rubidium) for r in _RHOS])
     named = {"multivariate": joint, "independence": product}
     plot = lr_curves(
-        "LR against correlation", Axis("ρ", (0, 0.95)), (-0.3, 6.3), _RHOS, named, here=rho, key=(0.04, 0.95)
+        "LR against correlation",
+        Axis("ρ", (0, 0.95)),
+        (-0.3, 6.3),
+        _RHOS,
+        named,
+        here=rho,
+        traced=True,
+        key=(0.04, 0.95),
     )
     right, naive = two_lrs(rho, potassium, rubidium)
     return [
@@ -99,6 +106,7 @@ def _curse(features: int, sources: int) -> list[Card]:
         FEATURES,
         costs,
         here=features,
+        traced=True,
         key=(0.04, 0.95),
         caption="Simulated, with two measurements of each background source. Reporting an LR of 1 every time costs 1.",
     )

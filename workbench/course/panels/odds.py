@@ -27,6 +27,10 @@ def _worded(value: float) -> str:
 def _bayes(prior: float, lr: float) -> list[Card]:
     after = math.log10(prior * lr)
     chart = kaye(math.log10(lr))
+    marks = [
+        replace(m, text=m.text.replace("these measurements", "the LR")) if isinstance(m, Label) else m
+        for m in chart.marks
+    ]
     here = Points(math.log10(prior), probability(after), color=theme.SAME, size=170)
     rows = [(_worded(row), step(math.log10(lr)), _worded(row * lr)) for row in _TABLE]
     table = markup.join(
@@ -39,7 +43,7 @@ def _bayes(prior: float, lr: float) -> list[Card]:
             tile("posterior", "= Posterior odds", prior * lr, _worded),
             tile("probability", "As a probability", probability(after), percent),
         ),
-        Card("kaye", replace(chart, title="Kaye's chart", marks=[*chart.marks, here]), 8, height=250),
+        Card("kaye", replace(chart, title="Kaye's chart", marks=[*marks, here]), 8, height=250),
         Card("table", table, 4),
     ]
 

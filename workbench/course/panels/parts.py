@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from workbench.arrays import Floats
-from workbench.charts import Axis, Label, Line, Plot, theme
+from workbench.charts import Axis, Label, Line, Plot, Points, theme
 from workbench.charts.guides import horizontal, lr_axis, vertical
 from workbench.charts.marks import Mark
 from workbench.charts.terms import fraction
@@ -49,20 +49,28 @@ def curves(
     named: Mapping[str, ArrayLike],
     *,
     here: float | None = None,
+    traced: bool = False,
     key: tuple[float, float] = (0.5, 0.95),
     under: Iterable[Mark] = (),
     caption: str = "",
 ) -> Plot:
-    """Named lines along one grid, with a rule at the present setting. ``key`` places their names, from 0 to 1."""
+    """Named lines along one grid, with a rule at the present setting. ``key`` places their names, from 0 to 1.
+
+    ``traced`` lines stop at the rule, so that the chart does not give away what a student is asked to predict.
+    """
+    along = np.asarray(grid, dtype=float)
+    drawn = np.r_[along[along < here], here] if traced and here is not None else along
     marks = [*under] if here is None else [*under, vertical(here, dash=theme.DOTTED, width=1.5)]
     ends = np.interp([key[0], key[0] + 0.07], [0, 1], x.domain)
     for place, ((name, values), (color, dash)) in enumerate(zip(named.items(), theme.SERIES, strict=False)):
         height = np.interp(key[1] - 0.085 * place, [0, 1], y.domain)
         marks += [
-            Line(grid, values, name=name, color=color, dash=dash),
+            Line(drawn, np.interp(drawn, along, np.asarray(values)), name=name, color=color, dash=dash),
             Line(ends, height, color=color, dash=dash),
             Label(ends[1], height, text=name, color=color, dx=5),
         ]
+        if here is not None and y.domain[0] <= (now := np.interp(here, along, np.asarray(values))) <= y.domain[1]:
+            marks.append(Points(here, now, color=color))
     return Plot(title, x, y, marks, caption)
 
 

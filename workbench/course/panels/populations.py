@@ -53,7 +53,9 @@ def _cards(share: float, x: float) -> list[Card]:
     )
     lrs = [log10_lr(other, x) for other in SHARES]
     axis = Axis("Share that is the estate's glass", (0, 0.9), {s: percent(s) for s in (0, 0.2, 0.4, 0.6, 0.8)})
-    plot = lr_curves("The same measurements", axis, (-0.3, 4.3), SHARES, {"LR": lrs}, here=share, key=(0.75, 0.95))
+    plot = lr_curves(
+        "The same measurements", axis, (-0.3, 4.3), SHARES, {"LR": lrs}, here=share, traced=True, key=(0.75, 0.95)
+    )
     return [
         headline(
             lr_tile("lr", "LR against this population", lrs[SHARES.index(share)]),

@@ -56,7 +56,7 @@ def along(population: str, sources: int, places: Floats, gap: float) -> dict[str
 
 
 def _one_case(x: float, gap: float, population: str) -> list[Card]:
-    places = np.linspace(-3, 3, 121)
+    places = np.linspace(-abs(x), abs(x), 1 + round(40 * abs(x)))  # the curves grow as the student explores
     lrs = along(population, 500, places, gap)
     plot = lr_curves(
         "The same gap, at every place in the population",

@@ -47,6 +47,7 @@ def _spread(gap: float, m: int, s: float, weight: float) -> list[Card]:
         GAPS,
         {_LABELS[key]: values for key, values in lrs.items()},
         here=gap,
+        traced=True,
         key=(0.66, 0.96),
         caption=f"Simulated garments, with τ = 1 and a usual σ of {SIGMA}.",
     )

@@ -29,7 +29,7 @@ def _calibration(power: float, bias: float, separation: float) -> list[Card]:
             tile("eer", "Equal error rate", performance.eer, "{:.1%}".format),
             tile("misleading", "Two sources, LR above 1", performance.misleading_different, percent),
         ),
-        Card("tippett", charts.tippett(performance, domain=(-6.3, 6.3)), 6, height=200),
+        Card("tippett", charts.tippett(performance, domain=(-7, 7)), 6, height=200),
         Card("det", charts.det(performance), 6, height=200),
         Card("ece", charts.ece(performance, top=1.1), 6, height=200),
         Card("pav", charts.pav(performance), 6, height=200),

@@ -44,8 +44,9 @@ def questions(rng: np.random.Generator) -> list[Exercise]:
                 " different people. Give the number, and both propositions.",
                 f"The fragments match the window, as only 1 window in {lr:,} would.": '"Match" suggests identity, and'
                 " an LR of measurements is not a frequency.",
-                f"The measurements are about {lr:,} times more probable if he broke the window than if not.": "That"
-                " slides from source to activity, with no account of transfer.",
+                f"The measurements are about {lr:,} times more probable if he broke the shop window than if he had"
+                f' nothing to do with it. On the ENFSI scale that is "{words}".': "That slides from source to activity,"
+                " with no account of transfer.",
             },
             hint="Look for the number, both propositions at the source level, and the name of the scale.",
             solution="The findings are the subject, the number comes first, both propositions are stated, and the words"

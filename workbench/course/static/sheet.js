@@ -56,6 +56,7 @@ function render({ model, el }) {
   };
   const whose = element("p", { className: "wb-whose", role: "status" });
   el.classList.add("wb-sheet");
+  el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys from the options
   el.append(
     form(
       "wb-answer",
@@ -73,7 +74,7 @@ function render({ model, el }) {
     name.value = student();
     whose.textContent =
       (student() ? `These numbers are for ${student()}.` : "With no name, everyone has the same numbers.") +
-      " Two figures are enough, and 0.05, 0,05, 1/20 and 5% all mean the same. Answers are not saved.";
+      " Two figures are enough. You may write 0.05 or 0,05 or 1/20 or 5%. Answers are not saved.";
     list.replaceChildren(...model.get("sheet").items.map((item, index) => exercise(item, index, ask, count)));
     count();
   }
