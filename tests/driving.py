@@ -69,18 +69,22 @@ def serving(*arguments, command=(sys.executable, "-m", "workbench"), env=None, c
         yield Server(process, found.group())
     finally:
         process.terminate()
-        process.wait(30)
+        try:
+            process.wait(30)
+        finally:
+            process.kill()
     relay.wait(30)
 
 
 class Visitor:
     """One browser profile. ``problems`` collects script errors and requests to other hosts, which are blocked."""
 
-    def __init__(self, browser, width=1366, height=768, **options):
+    def __init__(self, browser, width=1366, height=768, block=True, **options):
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
         self.context.set_default_timeout(90_000)
         self.problems = []
-        self.context.route(self._is_outside, self._block)
+        if block:  # which also turns the browser's cache off and slows every request, so benchmarks go without
+            self.context.route(self._is_outside, self._block)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", lambda m: "Content Security Policy" in m.text and self.problems.append(m.text))

@@ -18,6 +18,7 @@ def _position(channel: Any, name: str) -> Any:
         values=alt.ExprRef(f"{name}Ticks"),
         labelExpr=f"{name}Labels ? {name}Labels[indexof({name}Ticks, datum.value)] : datum.label",
         tickCount=alt.ExprRef(f"{name}Ticks ? 1000 : max(2, {'width / 70' if name == 'x' else 'height / 55'})"),
+        domainOpacity=alt.ExprRef(f"{name}Title || !{name}Ticks || length({name}Ticks) ? 1 : 0"),
         labelOverlap="greedy" if name == "x" else False,
     )
     return channel(f"{name}:Q", scale=alt.Scale(domain=alt.ExprRef(f"{name}Domain"), nice=False, zero=False), axis=axis)

@@ -5,6 +5,7 @@ on Linux only; elsewhere kernels start in the usual way.
 """
 
 import asyncio
+import json
 import multiprocessing
 import os
 import threading
@@ -32,6 +33,7 @@ def _build_runtime() -> None:
 
 def _run_kernel(arguments: list[str], environment: dict[str, str], folder: str | None) -> None:
     from ipykernel.kernelapp import IPKernelApp
+    from ipywidgets import register_comm_target
 
     def leave_with_server() -> None:
         if server := multiprocessing.parent_process():
@@ -42,9 +44,11 @@ def _run_kernel(arguments: list[str], environment: dict[str, str], folder: str |
     os.environ.update(environment)
     os.chdir(folder or ".")
     threading.Thread(target=leave_with_server, daemon=True).start()
-    IPKernelApp.launch_instance(
-        [*arguments, f"--IPKernelApp.parent_handle={os.getppid()}", "--HistoryManager.enabled=False"]
-    )
+    kernel = IPKernelApp.instance()
+    quiet = [f"--IPKernelApp.parent_handle={os.getppid()}", "--log-level=CRITICAL", "--HistoryManager.enabled=False"]
+    kernel.initialize([*arguments, *quiet])
+    register_comm_target()  # ipywidgets does this on import, when there was no kernel yet
+    kernel.start()
 
 
 class _Kernel:
@@ -67,7 +71,9 @@ class _Kernel:
 
 class ForkProvisioner(LocalProvisioner):
     async def launch_kernel(self, cmd: list[str], **options: Any) -> Any:
-        arguments = (cmd[cmd.index("-f") :], options.get("env", {}), options.get("cwd"))
+        # Some of Voilà's names are enums, which a kernel could unpickle only by importing all of Voilà.
+        environment = json.loads(json.dumps(options.get("env", {})))
+        arguments = (cmd[cmd.index("-f") :], environment, options.get("cwd"))
         process = multiprocessing.get_context("forkserver").Process(target=_run_kernel, args=arguments)
         await asyncio.to_thread(process.start)
         self.process, self.pid = _Kernel(process), process.pid  # type: ignore[assignment]

@@ -11,11 +11,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+import jinja2
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from tornado import web
 from traitlets import Int
 from traitlets.config import Config
+from voila import notebook_renderer
 from voila.app import Voila
+from voila.exporter import VoilaExporter
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from workbench.cli import forking
 from workbench.errors import InputError
@@ -39,6 +44,19 @@ class CappedKernelManager(AsyncMappingKernelManager):
             self._starting -= 1
 
 
+def _compile_templates_once(folder: Path) -> None:
+    """Voilà compiles the page template again for every visit, which is most of its work, and has no setting for it."""
+
+    class Exporter(VoilaExporter):
+        def _create_environment(self) -> jinja2.Environment:
+            environment = super()._create_environment()
+            environment.bytecode_cache = jinja2.FileSystemBytecodeCache(str(folder))
+            return environment
+
+    folder.mkdir()
+    notebook_renderer.VoilaExporter = Exporter
+
+
 class Server(Voila):
     browser_wanted = False
     own_pages: Sequence[str] = ()
@@ -49,7 +67,10 @@ class Server(Voila):
             web.RedirectHandler,
             {"url": f"{self.base_url}{_PAGES}index.ipynb", "permanent": False},
         )
-        return [home, *super().init_handlers()]
+        # Voilà's socket handler loops for ever on binary data to a client of the older protocol. All it adds to
+        # Jupyter's is hiding the code of cells, and ours is no secret.
+        swaps = {VoilaKernelWebsocketHandler: KernelWebsocketHandler}
+        return [home, *((path, swaps.get(kind, kind), *rest) for path, kind, *rest in super().init_handlers())]
 
     def launch_browser(self) -> None:
         """Called once the port is open. Voilà's own version leaves the token out."""
@@ -86,6 +107,7 @@ def serve(root: Path, *, host: str | None, port: int, max_pages: int, browser: b
         config.KernelProvisionerFactory.default_provisioner_name = forking.NAME
         forking.prepare()
 
+    _compile_templates_once(root / ".templates")
     logging.getLogger("tornado.general").setLevel(logging.ERROR)  # it warns of Jupyter's own ping settings
 
     server = Server(

@@ -79,7 +79,7 @@ def _headline(case: Exploration) -> Markup:
         markup.tile(
             f"{MODELS[name]} LR",
             fraction(result.log10_lr),
-            f"log₁₀ LR = {result.log10_lr:,.3f}".replace("-", "−"),
+            f"log₁₀ LR = {result.log10_lr:z,.3f}".replace("-", "−"),
             model=name,
             log10_lr=result.log10_lr,
         )
@@ -108,7 +108,7 @@ def _equation(case: Exploration) -> Markup:
     factors = "<span>×</span>".join(term(*parts, getattr(result, parts[0])) for parts in _FACTORS)
     digits = max(0, 2 - int(np.floor(np.log10(method.sigma))))
     x, y, mu = (
-        f"{v:.{digits}f}".replace("-", "−")
+        f"{v:z.{digits}f}".replace("-", "−")
         for v in (case.control.mean(), case.recovered.mean(), case.background.means.mean())
     )
     return markup.join(

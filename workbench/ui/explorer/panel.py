@@ -9,10 +9,10 @@ from workbench import models
 from workbench.charts import Plot
 from workbench.charts.guides import with_ghosts
 from workbench.data import POPULATIONS
-from workbench.errors import InputError, listing
 from workbench.ui import controls as ui
 from workbench.ui import markup
 from workbench.ui.board import Card
+from workbench.ui.excerpt import only, require_known
 from workbench.ui.explorer.cards import Frame, cards
 from workbench.ui.explorer.compute import MODELS, Method, evaluate, explore
 from workbench.ui.explorer.stories import OPENING, STORIES
@@ -69,8 +69,7 @@ class Explorer(Panel):
         parts = {name: [control] for name, control in c.items() if name not in self.picker.controls}
         parts["mistaken"] += parts.pop("assumed_sigma") + parts.pop("assumed_tau")
         parts = {"data": [self.picker]} | parts
-        if unknown := {*(sliders or ()), *settings} - {*c}:
-            raise InputError(f"The Explorer has no control {listing(unknown)}. It has {listing(parts, len(parts))}.")
+        require_known("control", [*(sliders or ()), *settings], c)
         rail = [control for name in (parts if sliders is None else sliders) for control in parts[name]]
         if sliders is None:
             rail[1] = ui.row(c["model"], self.story)
@@ -170,13 +169,7 @@ class Explorer(Panel):
             made["headline"] = replace(made["headline"], content=told)
         else:
             self.story.value = ""
-        if self._show is None:
-            return list(made.values())
-        if unknown := set(self._show) - set(made):
-            raise InputError(f"The Explorer has no card {listing(unknown)}. It has {listing(made, len(made))}.")
-        shown = [made[name] for name in self._show]
-        plots = [card.name for card in shown if isinstance(card.content, Plot)]
-        odd = plots[-1:] if len(plots) % 2 else []
-        return [
-            replace(c, span=12 if c.name in odd else 6, rows=1, height=250) if c.name in plots else c for c in shown
-        ]
+        require_known("card", self._show, made)
+        return only(
+            [card if self._show is None else replace(card, rows=1, height=250) for card in made.values()], self._show
+        )
