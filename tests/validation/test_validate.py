@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import workbench as wb
 from workbench import InputError, Measurements, TwoLevelKernel, TwoLevelNormal, simulate, validate
 from workbench.validation import Calibrated, HeldOut, Recommended, validate_discrimination
 from workbench.validation.pair_out import pair_out_scores
@@ -195,3 +196,30 @@ def test_discrimination_of_identical_populations_is_not_flattered():
     board = validate_discrimination(populations, ["kernel", "score-euclidean"], n=2)
     assert board.table["cllr"].item() > 0.95
     assert "no density" in board.unsuitable["score-euclidean"]
+
+
+def test_a_source_in_two_populations_is_held_out_of_both(monkeypatch):
+    a = wb.simulate("normal", sources=20, seed=1)
+    b = wb.simulate("normal", sources=20, seed=2).of_sources(a.source_ids[7:])
+    compare_all, fit, seen = wb.Discrimination.compare_all, wb.Discrimination.fit, []
+
+    def fitting(self, backgrounds):
+        seen.append({source for data in backgrounds.values() for source in data.source_ids})
+        return fit(self, backgrounds)
+
+    def comparing(self, samples, weights):
+        assert not seen[-1] & set(samples.source_ids)
+        return compare_all(self, samples, weights)
+
+    monkeypatch.setattr(wb.Discrimination, "fit", fitting)
+    monkeypatch.setattr(wb.Discrimination, "compare_all", comparing)
+    assert len(validate_discrimination({"a": a, "b": b}, "normal").to_frame()) == 33
+
+
+def test_the_letter_case_of_feature_names_changes_nothing():
+    data = wb.simulate("glass", sources=20, replicates=4).select(["K", "Rb"])
+    lrs = [
+        wb.recommend(table).compare(data.values[:2] + 0.01, data.values[2:4] + 0.01).raw_log10_lr
+        for table in (data, replace(data, features=("k", "RB")))
+    ]
+    assert lrs[0] == pytest.approx(lrs[1])

@@ -61,6 +61,18 @@ def log_kernel_sum(points: Floats, centres: Floats, log_weights: Floats | float 
     return sums
 
 
+def _log_narrow_sum(points: Floats, centres: Floats, log_weights: Floats | float) -> Floats:
+    """``log_kernel_sum`` where only a point's nearest few kernels count: the rest add under 1e-17 each."""
+    sums = np.empty(len(points))
+    for part in blocks(len(points), _CACHED * len(centres)):
+        table = half_squares(points[part], centres, plus=log_weights)
+        peak = table.max(axis=1)
+        near = np.flatnonzero(table > peak[:, None] - 40)
+        point = near // len(centres)
+        sums[part] = peak + np.log(np.bincount(point, np.exp(table.ravel()[near] - peak[point]), len(peak)))
+    return sums
+
+
 def log_kernel_sum_pooled(
     x: Floats, y: Floats, alpha: float, centres: Floats, log_weights: Floats | float = 0.0
 ) -> Floats:
@@ -79,5 +91,5 @@ def log_kernel_sum_pooled(
         sums -= half_squares(x[part], y, alpha * beta, plus=-right_peak)
         sums += left_peak[:, None]
         if lost is not None:
-            sums[lost] = log_kernel_sum(alpha * x[part][lost[0]] + beta * y[lost[1]], centres, log_weights)
+            sums[lost] = _log_narrow_sum(alpha * x[part][lost[0]] + beta * y[lost[1]], centres, log_weights)
     return table

@@ -44,7 +44,7 @@ def _varying(background: Measurements) -> list[str]:
 def usable_features(background: Measurements) -> tuple[list[str], tuple[str, ...]]:
     """The features that vary within sources and repeat no other, in alphabetical order, and notes on the rest."""
     data = _item_means(background) if has_items(background) else background
-    varying, notes = sorted(_varying(data)), []
+    varying, notes = sorted(_varying(data), key=str.lower), []
     if flat := [name for name in data.features if name not in varying]:
         notes.append(f"Left out, because they never vary within a source: {listing(flat)}.")
     alike = np.tril(np.abs(np.atleast_2d(np.corrcoef(data.select(varying).values, rowvar=False))) > 1 - 1e-10, -1)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Ints
 from workbench.calibration import Bounded, Calibrator, as_calibrator
 from workbench.calibration.out_of_fold import Mask, deal
 from workbench.data import Measurements
@@ -87,6 +87,14 @@ class _Plan:
         keys = np.random.default_rng(self.seed).random(len(data))[value_ranks(data)]
         return data.take(pd.Series(keys).groupby(data.codes).rank().to_numpy() <= self.n)
 
+    def _dealt(self, backgrounds: dict[str, Measurements]) -> dict[str, Ints]:
+        """Each source's fold. An id in two populations may be one source, so it is held out of both together."""
+        fold: dict[str, int] = {}
+        for data in sorted(backgrounds.values(), key=lambda data: len(data.counts)):
+            new = [source for source in data.source_ids if source not in fold]
+            fold |= dict(zip(new, deal(len(new), self.folds, self.seed), strict=True))
+        return {name: np.array([fold[source] for source in data.source_ids]) for name, data in backgrounds.items()}
+
     def scores(
         self,
         backgrounds: dict[str, Measurements],
@@ -94,7 +102,7 @@ class _Plan:
         calibrator: Calibrator | None,
         step: Callable[[], object] = lambda: None,
     ) -> Floats:
-        fold = {name: deal(len(data.counts), self.folds, self.seed) for name, data in backgrounds.items()}
+        fold = self._dealt(backgrounds)
         weights = {name: float(len(data.counts)) for name, data in backgrounds.items()}
         lrs = np.empty(len(every := np.concatenate(list(fold.values()))))
         for number in np.unique(every):

@@ -33,7 +33,7 @@ def in_standard_order(data: Measurements) -> Measurements:
 def value_ranks(data: Measurements) -> Ints:
     """Each row's place by source, item and value. Draws follow it, so that the order of rows changes none."""
     labels = [data.codes] if data.items is None else [data.items, data.codes]
-    return np.argsort(np.lexsort([*data.values.T[np.argsort(data.features)[::-1]], *labels]))
+    return np.argsort(np.lexsort([*data.values.T[np.argsort(np.char.lower(data.features))[::-1]], *labels]))
 
 
 def check_sizes(m: int | None, n: int | None) -> None:

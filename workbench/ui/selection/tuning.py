@@ -20,6 +20,7 @@ KERNELS = [name for name in MODELS if name.endswith("kernel")]
 LEAST, MOST = 0.01, 3.17
 
 _BANDWIDTHS = np.geomspace(LEAST, MOST, 16)
+LIVE_PAIRS = 25_000  # beyond this, different-source pairs are sampled, so that the slider keeps up
 _AT_ONCE = 2e8  # pairs times kernels: more than this needs a progress bar
 
 Sweep = tuple[Floats, Floats, Floats]
