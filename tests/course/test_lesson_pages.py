@@ -1,5 +1,6 @@
-"""The lessons in a browser, with their code hidden."""
+"""The lessons in a browser, with their code hidden and in JupyterLab."""
 
+import driving
 import pytest
 from lesson_runner import NOTEBOOKS
 from playwright.sync_api import expect
@@ -58,3 +59,28 @@ def test_a_student_works_through_a_lesson(server, visitor):
     page.get_by_role("link", name="Lesson 4").click()
     expect(page.locator("h1")).to_contain_text("Similarity and rarity", timeout=90_000)
     visitor.ready()
+
+
+def test_a_student_answers_by_keyboard_in_jupyterlab(visitor, tmp_path):
+    settings = {"JUPYTERLAB_WORKSPACES_DIR": str(tmp_path / "workspaces")}
+    with driving.serving("lab", str(tmp_path / "course"), env=settings) as lab:
+        page = visitor.page
+        page.set_viewport_size({"width": 1366, "height": 6000})  # JupyterLab draws only the cells in view
+        page.goto(f"{lab.base}lab/tree/03-cliff-edge.ipynb?token={lab.token}")
+        page.get_by_text("| Idle").wait_for()
+        page.locator(".jp-Notebook h1").click()
+        page.locator(".lm-MenuBar-itemLabel", has_text="Run").click()
+        page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
+        visitor.ready()
+
+        page.get_by_label("Your name or student number").press_sequentially("maddy\n")  # each letter is a shortcut
+        expect(page.locator(".wb-whose")).to_contain_text("for maddy", timeout=20_000)
+        number, choice = page.locator(".wb-exercise").first, page.locator(".wb-exercise").last
+        number.get_by_label("Your answer").press_sequentially(wb.course.exercises_for(3, "maddy")[0].key + "\n")
+        expect(number.locator(".wb-feedback")).to_contain_text("Right", timeout=20_000)
+        choice.get_by_role("radio").first.press("ArrowDown")
+        expect(choice.get_by_role("radio").nth(1)).to_be_checked()
+
+        page.get_by_role("link", name="Lesson 2").click()
+        page.locator(".jp-Notebook h1", has_text="The fallacies").wait_for()
+        page.goto("about:blank")

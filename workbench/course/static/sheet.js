@@ -2,6 +2,7 @@
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
+  made.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes keys for its own shortcuts
   made.append(...children);
   return made;
 }
@@ -13,7 +14,11 @@ function form(className, submit, ...children) {
     event.preventDefault();
     submit();
   };
-  return element("form", { className, onsubmit }, ...children);
+  // In JupyterLab, Enter in a text box does not submit its form.
+  const onkeydown = (event) => {
+    if (event.key === "Enter" && event.target.type === "text") onsubmit(event);
+  };
+  return element("form", { className, onsubmit, onkeydown }, ...children);
 }
 
 function exercise({ question, options, hint, solution }, index, ask, changed) {
@@ -56,7 +61,6 @@ function render({ model, el }) {
   };
   const whose = element("p", { className: "wb-whose", role: "status" });
   el.classList.add("wb-sheet");
-  el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the arrow keys from the options
   el.append(
     form(
       "wb-answer",
