@@ -42,7 +42,7 @@ TIME_A_KEY = """(state) => {
 BOARD_DRAWN = """((board) => [...board.querySelectorAll('.wb-chart')].filter((c) => c.getBoundingClientRect().top < innerHeight)
   .every((c) => c.dataset.drawn == board.dataset.serial) && board.dataset.serial)(document.querySelector('.wb-board'))"""
 IMAGE_DRAWN = "((image) => image?.complete && image.src)(document.querySelector('.widget-output img'))"
-FIRST_RESULT = "document.querySelector('.wb-chart[data-drawn], .wb-court') && performance.now()"
+FIRST_RESULT = "document.querySelector('.wb-chart[data-drawn], .court-screen') && performance.now()"
 
 
 def key_to_paint(visitor, label, state=BOARD_DRAWN, keys=("ArrowRight", "ArrowLeft")):
