@@ -11,6 +11,7 @@ from workbench.errors import InputError
 from workbench.validation.sides import Splitter, in_standard_order
 
 _MOST_SOURCES = 1000
+_PAIRS = 10_000  # from different sources
 
 
 class Likeness(NamedTuple):
@@ -43,7 +44,7 @@ def likeness(background: Measurements, control: Measurements, recovered: Measure
     x, y = known.take(sides.control), known.take(sides.recovered)
     place = {source: row for row, source in enumerate(x.source_ids)}
     own = np.array([place[source] for source in y.source_ids])
-    others = (own + rng.integers(1, max(len(place), 2), (10, len(own)))) % len(place)
+    others = (own + rng.integers(1, max(len(place), 2), (1 + _PAIRS // len(own), len(own)))) % len(place)
 
     def score(difference: Floats) -> Floats:
         return -np.log10(np.sqrt(np.mean((difference / spread) ** 2, axis=-1)) + 0.05).ravel()

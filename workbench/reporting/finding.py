@@ -98,9 +98,8 @@ def likeness_exhibit(*, same_source: ArrayLike, different_source: ArrayLike, cas
 
 
 def _place(known: np.ndarray, case: float) -> str:
+    """Never "all": the known pairs are a sample, and a court could hear that as a claim of uniqueness."""
     below = np.mean(known < case)
-    if below in (0, 1):
-        return f"{'more' if below else 'less'} alike than all the"
     if 0.1 <= below <= 0.9:
         return "about as alike as ordinary"
     return f"{'more' if below > 0.5 else 'less'} alike than {'nearly all' if abs(below - 0.5) > 0.47 else 'most'}"

@@ -25,7 +25,7 @@ def preview(frame: pd.DataFrame, roles: dict[str, str]) -> Card:
     head = frame.iloc[:6, :_MOST_COLUMNS]
     header = [Markup("{}<br><small>{}</small>").format(name, roles.get(name, "not used")) for name in head.columns]
     rows = ([f"{cell:.5g}" if isinstance(cell, float) else cell for cell in row] for row in head.to_numpy())
-    words = [place for place, name in enumerate(head.columns) if roles.get(name) != "feature"]
+    words = [place for place, name in enumerate(head.columns) if roles.get(name, "feature") != "feature"]
     more = f" The first {_MOST_COLUMNS} columns are shown." if frame.shape[1] > _MOST_COLUMNS else ""
     return Card(
         "preview",
