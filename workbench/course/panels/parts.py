@@ -71,7 +71,7 @@ def curves(
         ]
         if here is not None and y.domain[0] <= (now := np.interp(here, along, np.asarray(values))) <= y.domain[1]:
             marks.append(Points(here, now, color=color))
-    return Plot(title, x, y, marks, caption)
+    return Plot(title, x, y, marks, f"The lines grow as you move the slider. {caption}" if traced else caption)
 
 
 def lr_curves(

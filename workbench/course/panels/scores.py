@@ -66,7 +66,7 @@ def _one_case(x: float, gap: float, population: str) -> list[Card]:
         {_TITLES[key].lower(): values for key, values in lrs.items()},
         here=x,
         key=(0.03, 0.25),
-        caption="Both models learn from the same simulated background. The true LR comes from the simulation's recipe.",
+        caption="The lines grow as you move the control. Both models learn from the same simulated background.",
     )
     tiles = (lr_tile(key, f"{_TITLES[key]} LR", float(np.interp(x, places, values))) for key, values in lrs.items())
     return [headline(*tiles), Card("lrs", plot, height=280)]
