@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -51,12 +52,13 @@ class Server:
 @contextmanager
 def serving(*arguments, command=(sys.executable, "-m", "workbench"), env=None, cwd=None):
     """Run a server on a free loopback port until the block ends."""
+    settings = tempfile.TemporaryDirectory()  # so that JupyterLab neither reads nor changes the user's own
     process = subprocess.Popen(
         [*command, *arguments, "--no-browser", f"--port={free_port()}"],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        env=os.environ | (env or {}),
+        env=os.environ | {"JUPYTER_CONFIG_DIR": settings.name} | (env or {}),
         cwd=cwd,
     )
     try:
@@ -73,6 +75,7 @@ def serving(*arguments, command=(sys.executable, "-m", "workbench"), env=None, c
             process.wait(30)
         finally:
             process.kill()
+            settings.cleanup()
     relay.wait(30)
 
 

@@ -66,7 +66,6 @@ def test_lab_copies_the_course_keeps_work_and_runs_the_explorer(from_wheel, tmp_
     notebook = nbformat.read(ROOT / "dashboards" / "explorer.ipynb", 4)
     nbformat.write(notebook, course / first)  # stands for a student's own work
     work = (course / first).read_bytes()
-    env |= {"JUPYTER_CONFIG_DIR": str(tmp_path / "config")}
     with driving.serving("lab", course, command=[scripts / "lr-workbench"], env=env, cwd=tmp_path) as server:
         assert len(list(course.glob("*.ipynb"))) == 12
         assert (course / first).read_bytes() == work
@@ -85,7 +84,7 @@ def test_binder_recipe_under_a_prefix(from_wheel, tmp_path, visitor):
         shutil.copytree(ROOT / name, tmp_path / name)
     (config := tmp_path / "config").mkdir()
     shutil.copy(ROOT / "binder" / "jupyter_server_config.json", config)
-    env |= {"JUPYTER_CONFIG_DIR": str(config), "BINDER_REPO_URL": "a repository"}
+    env = env | {"JUPYTER_CONFIG_DIR": str(config), "BINDER_REPO_URL": "a repository"}
     options = ["--ServerApp.base_url=/user/ann/", "--allow-root", "--ServerApp.jpserver_extensions=voila=True"]
     with driving.serving(*options, command=[scripts / "python", "-m", "jupyter_server"], env=env, cwd=tmp_path) as hub:
         visitor.open(f"{hub.origin}/user/ann/?token={hub.token}", board=False)

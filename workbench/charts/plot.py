@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from workbench.arrays import Floats
 from workbench.charts import theme
 from workbench.charts.marks import Area, Axis, Boxes, Label, Line, Mark, Points
 
@@ -16,9 +17,13 @@ if TYPE_CHECKING:
     import altair as alt
 
 
-def _columns(mark: Mark) -> dict[str, Any]:
-    arrays = (np.atleast_1d(np.asarray(getattr(mark, column), dtype=float)) for column in mark.columns)
-    return dict(zip(mark.columns, np.broadcast_arrays(*arrays), strict=True))
+def _columns(mark: Mark) -> Floats:
+    """One row for each of the mark's columns, broadcast against one another."""
+    given = [np.asarray(getattr(mark, column), dtype=float) for column in mark.columns]
+    table = np.empty((len(given), np.broadcast(*given).size))
+    for row, values in zip(table, given, strict=True):
+        row[:] = values
+    return table
 
 
 @dataclass(frozen=True)
@@ -34,15 +39,16 @@ class Plot:
     def datasets(self) -> dict[str, list[dict[str, Any]]]:
         """One row for each mark, by layer, with its coordinates as finite arrays."""
         rows: dict[str, list[dict[str, Any]]] = {kind.layer: [] for kind in (Area, Boxes, Line, Points, Label)}
+        domains = {"x": sorted(self.x.domain), "y": sorted(self.y.domain)}
         for number, mark in enumerate(self.marks):
-            columns = _columns(mark)
-            known = ~np.isnan(list(columns.values())).any(axis=0)
+            table = _columns(mark)
+            known = ~np.isnan(table).any(axis=0)
             row = vars(mark) | {"id": number}
-            for name, values in columns.items():
-                low, high = sorted((self.x if name[0] == "x" else self.y).domain)
-                # Lines and shapes run off the edge and are cut there; points and labels stop at it.
-                beyond = 0 if isinstance(mark, Points | Label) else 50 * (high - low)
-                row[name] = np.minimum(np.maximum(values[known], low - beyond), high + beyond)
+            # Lines and shapes run off the edge and are cut there; points and labels stop at it.
+            beyond = 0 if isinstance(mark, Points | Label) else 50
+            for name, values in zip(mark.columns, table[:, known], strict=True):
+                low, high = domains[name[0]]
+                row[name] = np.minimum(np.maximum(values, low - beyond * (high - low)), high + beyond * (high - low))
             if isinstance(mark, Points) and len(mark.keys):
                 row["keys"] = np.asarray(mark.keys)[known].tolist()
             rows[mark.layer].append(row)
@@ -87,7 +93,11 @@ class Plot:
 
     def table(self) -> pd.DataFrame:
         """The numbers behind the named marks."""
-        parts = [pd.DataFrame({"series": mark.name} | _columns(mark)) for mark in self.marks if mark.name]
+        parts = [
+            pd.DataFrame({"series": m.name, **dict(zip(m.columns, _columns(m), strict=True))})
+            for m in self.marks
+            if m.name
+        ]
         table = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["series", "x", "y"])
         titles = {"x": self.x.title, "y": self.y.title}
         return table.rename(columns={name: f"{name}: {title}" for name, title in titles.items() if title})

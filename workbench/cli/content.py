@@ -1,11 +1,15 @@
 """Where the shipped notebooks and the page template are."""
 
+import os
 import shutil
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
 
-JUPYTER_DATA = _PACKAGE / "cli" / "jupyter"
+
+def put_on_path(variable: str, folder: str) -> None:
+    """Have Jupyter look in one of the folders beside this file first."""
+    os.environ[variable] = os.pathsep.join(filter(None, [str(_PACKAGE / "cli" / folder), os.environ.get(variable)]))
 
 
 def copy_notebooks(kind: str, target: Path) -> list[Path]:

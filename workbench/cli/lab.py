@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from workbench.cli.content import copy_notebooks
+from workbench.cli.content import copy_notebooks, put_on_path
 from workbench.errors import InputError
 
 
@@ -21,6 +21,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"Cannot copy the course to '{arguments.folder}': {error.strerror}.") from None
     print(f"Copied {len(new)} lessons to '{arguments.folder}'. Any already there are untouched.", flush=True)
 
+    put_on_path("JUPYTER_CONFIG_PATH", "lab_config")
     from jupyterlab.labapp import LabApp
 
     LabApp.launch_instance(

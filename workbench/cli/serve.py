@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from workbench.cli.content import JUPYTER_DATA, copy_notebooks
+from workbench.cli.content import copy_notebooks, put_on_path
 from workbench.errors import InputError
 
 
@@ -33,7 +33,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("--max-pages must be at least 1.")
     if arguments.host:
         os.environ["LR_WORKBENCH_UPLOADS"] = "on" if arguments.allow_uploads else "off"
-    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [str(JUPYTER_DATA), os.environ.get("JUPYTER_PATH")]))
+    put_on_path("JUPYTER_PATH", "jupyter")
+    os.environ["JUPYTER_WIDGETS_ECHO"] = "0"  # a kernel has one page, so there is no other to tell
     for library in ("OPENBLAS", "OMP", "MKL"):  # a page's matrices are small, and a room shares the cores
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 

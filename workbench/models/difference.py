@@ -33,6 +33,7 @@ class SimilarityOnly(Model):
         if len(background.features) > 1:
             raise InputError("The similarity-only LR takes one feature. Choose one.")
         self._centres = np.zeros(1) if self.bandwidth is None else background.means[:, 0]
+        self._tables: dict[float, tuple[float, Floats]] = {}
 
     def _typical(self) -> Floats:
         return self._centres[:1]  # every point is as good
@@ -53,15 +54,22 @@ class SimilarityOnly(Model):
         # Two draws from one centre. That is the whole density for a normal population, and a floor for any other.
         two = _log_normal(gaps, variance) - np.log(len(centres))
         if len(centres) > 1:
-            # The k² differences between centres are the autocorrelation of their histogram.
-            step = max(np.sqrt(variance) / 10, np.ptp(centres) / _MOST_BINS)
-            place, share = np.divmod((centres - centres.min()) / step, 1)
-            histogram = np.bincount(np.r_[place, place + 1].astype(int), np.r_[1 - share, share]) / len(centres)
-            remaining = max(variance - step**2 / 3, step**2 / 4)  # binning has already smoothed a little
-            kernel = np.exp(_log_normal(np.arange(-80, 81) * step, remaining))
-            density = np.convolve(np.correlate(histogram, histogram, "full"), kernel)
-            outward = np.log(np.r_[density[len(density) // 2 :], 0, 0] + 1e-300)
+            if variance not in self._tables:
+                self._tables[variance] = self._tabulated(variance)
+            step, outward = self._tables[variance]
             position = np.minimum(np.abs(gaps) / step, len(outward) - 2)
             below = position.astype(int)
             two = np.maximum(two, outward[below] + (position - below) * np.diff(outward)[below])
         return _log_normal(gaps, noise) - two
+
+    def _tabulated(self, variance: float) -> tuple[float, Floats]:
+        """A step, and the log density of the gap between two sources at 0, 1, 2, … steps."""
+        centres = self._centres
+        # The k² differences between centres are the autocorrelation of their histogram.
+        step = max(np.sqrt(variance) / 10, np.ptp(centres) / _MOST_BINS)
+        place, share = np.divmod((centres - centres.min()) / step, 1)
+        histogram = np.bincount(np.r_[place, place + 1].astype(int), np.r_[1 - share, share]) / len(centres)
+        remaining = max(variance - step**2 / 3, step**2 / 4)  # binning has already smoothed a little
+        kernel = np.exp(_log_normal(np.arange(-80, 81) * step, remaining))
+        density = np.convolve(np.correlate(histogram, histogram, "full"), kernel)
+        return step, np.log(np.r_[density[len(density) // 2 :], 0, 0] + 1e-300)

@@ -1,5 +1,6 @@
 """The widget that shows a panel's results. All its cards change in one message, so they can never disagree."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
@@ -35,16 +36,25 @@ class Card:
         plot = self.content
         if not isinstance(plot, Plot):
             return layout | {"html": str(escape(plot))}
-        datasets = {
-            layer: [{k: v.tobytes() if isinstance(v, np.ndarray) else v for k, v in row.items()} for row in rows]
-            for layer, rows in plot.datasets().items()
-        }
         words = {"title": plot.title, "caption": plot.caption}
         return (
             layout
             | words
-            | {"height": self.height, "parameters": plot.parameters(self.font_size), "datasets": datasets}
+            | {"height": self.height, "parameters": plot.parameters(self.font_size), "datasets": plot.datasets()}
         )
+
+
+def _serialised(frame: dict[str, Any], _widget: Any) -> dict[str, Any]:
+    """The cards as one string, with all their arrays in one buffer: a hundred small buffers travel slowly."""
+    numbers = bytearray()
+
+    def place(value: Any) -> Any:
+        if not isinstance(value, np.ndarray):
+            return value.item()
+        numbers.extend(value.tobytes())
+        return {"end": len(numbers) // 8, "count": len(value)}
+
+    return frame | {"cards": json.dumps(frame["cards"], default=place, allow_nan=False), "numbers": numbers}
 
 
 class Board(anywidget.AnyWidget):
@@ -52,7 +62,7 @@ class Board(anywidget.AnyWidget):
 
     _esm = (STATIC / "board.js").read_text(encoding="utf-8")
     _css = (STATIC / "panel.css").read_text(encoding="utf-8")
-    frame: Any = traitlets.Dict({"state": "busy", "cards": [], "serial": 0}).tag(sync=True)
+    frame: Any = traitlets.Dict({"state": "busy", "cards": [], "serial": 0}).tag(sync=True, to_json=_serialised)
     progress = traitlets.Float().tag(sync=True)
 
     def __init__(self) -> None:
@@ -71,7 +81,7 @@ class Board(anywidget.AnyWidget):
     def _set(self, cards: Sequence[Card], **status: Any) -> None:
         packed = [card.packed() for card in cards]
         self.cards = {card.name: card for card in cards}
-        self.frame = {"cards": packed, "serial": self.frame["serial"] + 1, **status}
+        self.frame = {"serial": self.frame["serial"] + 1, "cards": packed, **status}
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
         kind = message.pop("kind", None)

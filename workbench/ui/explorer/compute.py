@@ -152,6 +152,6 @@ def explore(method: Method, x: float, gap: float, positions: Floats, gaps: Float
 
 
 def kernel_density(centres: Floats, spread: float, grid: Floats) -> Floats:
-    return np.exp(-0.5 * np.minimum(((grid[:, None] - centres) / spread) ** 2, 200)).mean(axis=1) / (
-        spread * np.sqrt(2 * np.pi)
-    )
+    """For drawing only, so single precision will do, and is several times faster."""
+    at, about = (((points - grid[0]) / spread).astype(np.float32) for points in (grid, centres))
+    return np.exp(-0.5 * np.minimum((at[:, None] - about) ** 2, 100)).mean(axis=1) / (spread * np.sqrt(2 * np.pi))

@@ -148,7 +148,7 @@ class Real:
         """None where most sources have too few rows for samples of this size."""
         if np.sum(self._known.counts >= m + n) < LEAST_SOURCES:
             return None
-        design = k_fold(Splitter(self._known, m, n), folds=2, max_pairs=30_000)
+        design = k_fold(Splitter(self._known, m, n), folds=2, max_pairs=45_000)
         if (design.m, design.n) != (m, n):
             return None
         folds = tuple(replace(fold, training=self._first(fold.training, sources)) for fold in design.folds)

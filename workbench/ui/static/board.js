@@ -30,9 +30,10 @@ function runtime(model) {
   return page.ready;
 }
 
-const numbers = (view) => Array.from(new Float64Array(view.buffer.slice(view.byteOffset, view.byteOffset + view.byteLength)));
-const unpack = (row) =>
-  Object.fromEntries(Object.entries(row).map(([key, value]) => [key, ArrayBuffer.isView(value) ? numbers(value) : value]));
+function unpack(row, numbers) {
+  const array = ({ end, count }) => Array.from(numbers.subarray(end - count, end));
+  return Object.fromEntries(Object.entries(row).map(([key, value]) => [key, value?.count === undefined ? value : array(value)]));
+}
 
 class Chart {
   constructor(model, name, root) {
@@ -91,7 +92,7 @@ class Chart {
       }
       while (this.stale) {
         this.stale = false;
-        const { parameters, datasets } = this.card;
+        const { parameters, datasets, numbers } = this.card;
         const padding = this.padding(parameters);
         const width = Math.floor(this.size.width) - padding.left - padding.right;
         const height = Math.floor(this.size.height) - padding.top - padding.bottom;
@@ -101,7 +102,7 @@ class Chart {
           this.shown[name] = text;
         }
         for (const [name, rows] of Object.entries(datasets)) {
-          if (rows.length || this.shown[name]) this.view.data(name, rows.map(unpack));
+          if (rows.length || this.shown[name]) this.view.data(name, rows.map((row) => unpack(row, numbers)));
           this.shown[name] = rows.length;
         }
         await this.view.runAsync();
@@ -159,14 +160,17 @@ function render({ model, el }) {
     cancel.hidden = !frame.cancellable;
     again.hidden = frame.state !== "cancelled";
 
-    const wanted = new Set(frame.cards.map((card) => card.name + !!card.datasets));
+    const contents = JSON.parse(frame.cards);
+    const { buffer, byteOffset, byteLength } = frame.numbers;
+    const numbers = new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
+    const wanted = new Set(contents.map((card) => card.name + !!card.datasets));
     for (const [key, card] of cards) {
       if (wanted.has(key)) continue;
       card.chart?.remove();
       card.root.remove();
       cards.delete(key);
     }
-    frame.cards.forEach((content, place) => {
+    contents.forEach((content, place) => {
       const key = content.name + !!content.datasets;
       if (!cards.has(key)) {
         const root = element("section");
@@ -177,7 +181,7 @@ function render({ model, el }) {
       if (grid.children[place] !== card.root) grid.insertBefore(card.root, grid.children[place] ?? null);
       const look = `wb-card wb-span-${content.span} wb-rows-${content.rows} ${content.plain ? "wb-plain" : ""}`;
       if (card.root.className !== look) card.root.className = look;
-      if (card.chart) card.chart.update({ ...content, serial: frame.serial });
+      if (card.chart) card.chart.update({ ...content, numbers, serial: frame.serial });
       else if (card.html !== content.html) card.root.innerHTML = card.html = content.html;
     });
     el.dataset.state = frame.state;
