@@ -10,6 +10,7 @@ from llreval.quick_eval import tarnon_2_eer_cllr_mincllr
 from timing import row, seconds
 
 import workbench as wb
+from workbench.arrays import LN10
 from workbench.validation.folds import pairwise
 from workbench.validation.pair_out import pair_out_scores
 from workbench.validation.sides import Splitter, in_standard_order
@@ -50,7 +51,7 @@ def all_pairs():
                 taken = seconds(lambda model=model, data=data: model.compare_all(*data[1:]))
             except wb.InputError:
                 continue
-            row(f"40,000 pairs, {len(features)} features: {name}", taken, "lir's kernel model", theirs)
+            row(f"40,000 pairs, p = {len(features)}: {name}", taken, "lir's kernel model", theirs)
             break
 
     a, b = x.values[:3], y.values[:3]
@@ -85,7 +86,7 @@ def metrics():
             p = wb.assess(same_source=same, different_source=different)
             return [p.eer, p.cllr, p.cllr_min, *p.ece(priors)["observed"]]
 
-        def theirs(tar=same * np.log(10), non=different * np.log(10)):
+        def theirs(tar=same * LN10, non=different * LN10):
             return [*tarnon_2_eer_cllr_mincllr(tar, non), *(cross_entropy(tar, non, p) for p in 1 / (1 + 10**-priors))]
 
         np.testing.assert_allclose(ours(), theirs(), atol=1e-6)

@@ -2,6 +2,7 @@
 
 import statistics
 import tempfile
+import time
 from pathlib import Path
 
 import timing  # isort: skip
@@ -9,9 +10,11 @@ import timing  # isort: skip
 import classroom
 import driving
 import nbformat
+import psutil
 from playwright.sync_api import sync_playwright
 
 PAGES = ["explorer", "model-selection", "scores", "stability", "case", "courtroom", "voice"]
+LESSONS = [next(Path(__file__).parents[1].glob(f"notebooks/{number}-*")) for number in ("04", "10", "11", "12")]
 SLIDERS = ["σ", "τ", "m,", "n,", "λ"]
 
 # The usual way to do this: four charts of ready numbers under interact.
@@ -39,8 +42,10 @@ TIME_A_KEY = """(state) => {
     requestAnimationFrame(look);
   }, { once: true, capture: true }));
 }"""
-BOARD_DRAWN = """((board) => [...board.querySelectorAll('.wb-chart')].filter((c) => c.getBoundingClientRect().top < innerHeight)
-  .every((c) => c.dataset.drawn == board.dataset.serial) && board.dataset.serial)(document.querySelector('.wb-board'))"""
+BOARD_DRAWN = """((board) => [...board.querySelectorAll('.wb-chart')]
+  .filter((chart) => chart.getBoundingClientRect().top < innerHeight)
+  .every((chart) => chart.dataset.drawn == board.dataset.serial) && board.dataset.serial
+)(document.querySelector('.wb-board'))"""
 IMAGE_DRAWN = "((image) => image?.complete && image.src)(document.querySelector('.widget-output img'))"
 FIRST_RESULT = "document.querySelector('.wb-chart[data-drawn], .court-screen') && performance.now()"
 
@@ -85,16 +90,20 @@ def sliders(browser, server):
 def main(folder):
     peer = Path(folder, "matplotlib.ipynb")
     nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(MATPLOTLIB)]), peer)
-    with driving.serving("--page", peer) as server:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=driving.chromium(), args=driving.FLAGS)
-            sliders(browser, server)
-            for page in [*PAGES, "notebooks/04-similarity-and-rarity"]:
-                new, again = first_result(browser, server.url(page))
-                print(f"| {page} | {timing.duration(new)} | {timing.duration(again)} |", flush=True)
-        for page in "explorer", "notebooks/04-similarity-and-rarity":
-            room, taken = classroom.together(lambda _, page=page: classroom.Student(server, page), range(30))
-            print(f"| 30 visitors to {page} | {timing.duration(taken)} | {classroom.gigabytes(server):.2f} GB |")
+    with driving.serving("--page", peer) as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=driving.chromium(), args=driving.FLAGS)
+        sliders(browser, server)
+        for page in [*PAGES, "notebooks/04-similarity-and-rarity"]:
+            new, again = first_result(browser, server.url(page))
+            print(f"| {page} | {timing.duration(new)} | {timing.duration(again)} |", flush=True)
+    with driving.serving("--host", "127.0.0.1") as server:
+        for page in *PAGES, *(f"notebooks/{path.stem}" for path in LESSONS):
+            start = time.perf_counter()
+            room, served = classroom.together(lambda _, page=page: classroom.Student(server, page), range(30))
+            while psutil.cpu_percent(0.3) > 30 and time.perf_counter() - start < 300:
+                pass  # some pages go on working behind a progress bar
+            idle = time.perf_counter() - start
+            print(f"| {page} | {served:.1f} s | {idle:.1f} s | {classroom.gigabytes(server):.1f} GB |", flush=True)
             classroom.together(classroom.Student.leave, room)
 
 

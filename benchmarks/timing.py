@@ -23,5 +23,9 @@ def duration(value):
 
 def row(job, ours, peer=None, theirs=None):
     """One line of a Markdown table."""
-    against = " | " if peer is None else f"{peer}: {duration(theirs)} | {theirs / ours:,.{int(theirs / ours < 20)}f}×"
+    against = (
+        " | "
+        if peer is None
+        else f"{peer}: {duration(theirs)} | {theirs / ours:,.{(theirs / ours < 20) + (theirs / ours < 1)}f}×"
+    )
     print(f"| {job} | {duration(ours)} | {against} |", flush=True)

@@ -1,4 +1,4 @@
-"""A room of visitors on loopback. Each speaks to the server as a page does, so that no browser competes for the cores."""
+"""A room of visitors on loopback. Each speaks to the server as a page does, with no browser to take up the cores."""
 
 import json
 import re

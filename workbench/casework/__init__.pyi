@@ -6,6 +6,7 @@ from .evaluation import Evaluation as Evaluation
 from .evaluation import evaluate as evaluate
 from .evaluation import validates as validates
 from .examples import EXAMPLES as EXAMPLES
+from .examples import evaluate_once as evaluate_once
 from .examples import example as example
 from .saved import SavedCase as SavedCase
 from .saved import case_bytes as case_bytes

@@ -80,6 +80,11 @@ class Case:
         return self.model == "evett"
 
     @property
+    def calculation(self) -> tuple[object, ...]:
+        """All that the LR depends on. The tables in it compare by identity."""
+        return self.background, self.control, self.recovered, self.model, self.bandwidth, self.seed
+
+    @property
     def other_populations(self) -> list[Measurements]:
         others = [] if self.second_population is None else [self.second_population]
         if self.subset is not None:

@@ -1,8 +1,9 @@
 """A case's LR, and whether it may be reported."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from html import escape
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from workbench.errors import InputError, listing
 from workbench.models import MODELS, Model, Result, model_named
 from workbench.validation import BoundedResult, Performance, Recommended, Trial, recommend, validate
 from workbench.validation.trial import Progress
+
+T = TypeVar("T")
 
 # Choosing among candidates flatters their Cllr a little, and the less the more sources there are.
 _CLEAR_CLLR, _CLEAR_SOURCES = 0.5, 30
@@ -32,11 +35,17 @@ class Evaluation:
     model: Model
     result: Result
     concerns: tuple[Concern, ...]
-    _tested: dict[str, Any] = field(default_factory=dict)
+    _known: dict[object, Any] = field(default_factory=dict)
 
     def reworded(self, case: Case) -> "Evaluation":
         """This evaluation, for a case with the same three tables and method."""
         return replace(self, case=case)
+
+    def once(self, key: object, work: Callable[[], T]) -> T:
+        """The result of ``work``, which is kept for this evaluation and its rewordings."""
+        if key not in self._known:
+            self._known[key] = work()
+        return self._known[key]
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -44,18 +53,18 @@ class Evaluation:
 
     def trial(self, progress: Progress | None = None) -> Trial | None:
         """The method's LRs on held-out sources at the case's m and n, or None if it cannot be tested. Slow once."""
-        if "trial" not in self._tested:
+        if "trial" not in self._known:
             case = self.case
             try:
                 if isinstance(self.model, Recommended):
-                    self._tested["trial"] = self.model.trial(progress)
+                    self._known["trial"] = self.model.trial(progress)
                 else:
                     sizes: dict[str, Any] = {"m": len(case.control), "n": len(case.recovered), "seed": case.seed}
                     board = validate(case.background, {case.model: replace(self.model)}, progress=progress, **sizes)
-                    self._tested["trial"] = board.trials[case.model]
+                    self._known["trial"] = board.trials[case.model]
             except InputError as error:
-                self._tested.update(trial=None, obstacle=str(error))
-        return self._tested["trial"]
+                self._known.update(trial=None, obstacle=str(error))
+        return self._known["trial"]
 
     @property
     def performance(self) -> Performance | None:
@@ -64,7 +73,7 @@ class Evaluation:
     @property
     def tested(self) -> bool:
         """Whether ``trial`` has run."""
-        return "trial" in self._tested
+        return "trial" in self._known
 
     @property
     def screening_cllr(self) -> float | None:
@@ -91,7 +100,7 @@ class Evaluation:
         if self.reportable:
             return ""
         if self.performance is None:
-            return f"There is no reportable LR, because the method could not be validated. {self._tested['obstacle']}"
+            return f"There is no reportable LR, because the method could not be validated. {self._known['obstacle']}"
         return (
             "There is no reportable LR, because the method does not validate on this background: on held-out sources"
             f" its Cllr is {self.performance.cllr:.3g}, and always reporting an LR of 1 scores 1."

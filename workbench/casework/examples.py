@@ -1,14 +1,17 @@
 """Worked examples: invented cases on simulated glass."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from workbench.casework.case import Case, Subset
 from workbench.casework.checks import within_spread
+from workbench.casework.evaluation import Evaluation, evaluate
 from workbench.casework.wording import Wording
 from workbench.data import Measurements, simulate
 from workbench.errors import InputError, listing
+from workbench.validation.trial import Progress
 
 EXAMPLES = {
     "prosecution": "Example: for the prosecution",
@@ -39,6 +42,7 @@ _WORDING = Wording(
 )
 
 
+@cache
 def example(name: str = "prosecution") -> Case:
     """One of ``EXAMPLES``: three control and three recovered fragments, against 150 simulated windows."""
     if name not in EXAMPLES:
@@ -62,3 +66,16 @@ def example(name: str = "prosecution") -> Case:
         subset=Subset("The first half of the windows", tuple(background.source_ids[:75].tolist())),
         simulated=True,
     )
+
+
+_evaluated: dict[object, Evaluation] = {}
+
+
+def evaluate_once(case: Case, progress: Progress | None = None) -> Evaluation:
+    """``evaluate``, but a process works out each example only once, however it is worded."""
+    key = case.calculation
+    if not (case.simulated and any(key == example(name).calculation for name in EXAMPLES)):
+        return evaluate(case, progress)
+    if key not in _evaluated:
+        _evaluated[key] = evaluate(case, progress)
+    return _evaluated[key].reworded(case)

@@ -20,8 +20,10 @@ from workbench.validation.trial import Counter, Progress
 MOST_ROWS_LEFT_OUT = 12  # of each sample
 MOST_FEATURES = 30
 MOST_PIECES = 20
+MOST_SOURCES = 1000  # for the LR of each feature alone, which only illustrates
 
 _Compute = Callable[[], Result]
+_Plan = list[tuple[str, str, _Compute]]
 
 
 class Variation(NamedTuple):
@@ -46,7 +48,7 @@ def _tried(group: str, change: str, compute: _Compute) -> Variation:
     return Variation(group, change, result.log10_lr, result.bounds, "Outside these data." * result.outside)
 
 
-def _each(plan: list[tuple[str, str, _Compute]], progress: Progress | None) -> tuple[Variation, ...]:
+def _each(plan: _Plan, progress: Progress | None) -> tuple[Variation, ...]:
     step, rows = Counter(progress, len(plan)), []
     for entry in plan:
         rows.append(_tried(*entry))
@@ -129,7 +131,8 @@ def sensitivity(evaluation: Evaluation, progress: Progress | None = None) -> tup
         *_other_populations(evaluation.case),
         *_rows_left_out(evaluation),
     ]
-    return _each(plan, progress)
+    case = evaluation.case
+    return evaluation.once(("sensitivity", case.second_population, case.subset), lambda: _each(plan, progress))
 
 
 def each_feature(evaluation: Evaluation, progress: Progress | None = None) -> tuple[Variation, ...]:
@@ -138,8 +141,10 @@ def each_feature(evaluation: Evaluation, progress: Progress | None = None) -> tu
     features = case.background.features
     if len(features) > MOST_FEATURES:
         features = tuple(most_telling(case.background, case.control, case.recovered)[:MOST_FEATURES])
+    case = replace(case, background=case.background.at_most(MOST_SOURCES))
     model = TwoLevelKernel(heavy_tails=True)
-    return _each([("One feature", name, partial(_calibrated, model, case, (name,))) for name in features], progress)
+    plan: _Plan = [("One feature", name, partial(_calibrated, model, case, (name,))) for name in features]
+    return evaluation.once("each feature", lambda: _each(plan, progress))
 
 
 def if_common(evaluation: Evaluation, shares: tuple[float, ...] = (0.25, 0.5, 0.75, 1)) -> tuple[Variation, ...]:
@@ -164,7 +169,8 @@ def if_one_piece(evaluation: Evaluation) -> tuple[Variation, ...]:
         return ()
     if isinstance(model, Recommended):
         size = int(np.median([len(piece) for piece in pieces.values()]))
-        model = recommend(case.background, len(case.control), size, candidates=model.chosen or None, seed=case.seed)
+        again = partial(recommend, case.background, len(case.control), size, candidates=model.chosen or None)
+        model = evaluation.once("one piece", lambda: again(seed=case.seed))
     return tuple(
         _tried("One piece", name, partial(model.compare, case.control, pieces[name]))
         for name in list(pieces)[:MOST_PIECES]

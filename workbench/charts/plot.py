@@ -12,6 +12,7 @@ import pandas as pd
 from workbench.arrays import Floats
 from workbench.charts import theme
 from workbench.charts.marks import Area, Axis, Boxes, Label, Line, Mark, Points
+from workbench.charts.specification import specification
 
 if TYPE_CHECKING:
     import altair as alt
@@ -65,7 +66,6 @@ class Plot:
 
     def vega_lite(self, width: int = 480, height: int = 280, font_size: int = 13) -> dict[str, Any]:
         """A self-contained Vega-Lite specification, with a plotting area of the given size."""
-        from workbench.charts.template import specification
 
         def plain(value: Any) -> Any:
             return np.asarray(value).tolist() if isinstance(value, np.ndarray | np.generic | tuple) else value

@@ -4,8 +4,6 @@ Users' text reaches it only as data and parameter values, never inside an expres
 compiles it once and a slider only swaps its data.
 """
 
-import json
-from functools import cache
 from typing import Any
 
 import altair as alt
@@ -80,17 +78,3 @@ def template(font: str) -> alt.LayerChart:
             titleFontWeight=400,
         )
     )
-
-
-@cache
-def _untitled(font: str) -> str:
-    with alt.theme.enable("none"):
-        return json.dumps(template(font).to_dict(validate=False))
-
-
-def specification(font: str, x_title: object, y_title: object) -> dict[str, Any]:
-    """The template as Vega-Lite, without data. An axis title is text, or on a live page an expression."""
-    spec = json.loads(_untitled(font))
-    for layer in spec["layer"]:
-        layer["encoding"]["x"]["axis"]["title"], layer["encoding"]["y"]["axis"]["title"] = x_title, y_title
-    return spec

@@ -9,6 +9,8 @@ from pathlib import Path
 from workbench.cli.content import copy_notebooks, put_on_path
 from workbench.errors import InputError
 
+ROOM = "_LR_WORKBENCH_ROOM"  # tells the fork server that many visitors are expected
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -32,11 +34,12 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.max_pages < 1:
         raise InputError("--max-pages must be at least 1.")
     if arguments.host:
+        os.environ[ROOM] = "yes"
         os.environ["LR_WORKBENCH_UPLOADS"] = "on" if arguments.allow_uploads else "off"
     put_on_path("JUPYTER_PATH", "jupyter")
     os.environ["JUPYTER_WIDGETS_ECHO"] = "0"  # a kernel has one page, so there is no other to tell
-    for library in ("OPENBLAS", "OMP", "MKL"):  # a page's matrices are small, and a room shares the cores
-        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    for library in ("OPENBLAS", "OMP", "MKL"):  # a room shares the cores, and thread pools do not survive a fork
+        os.environ[f"{library}_NUM_THREADS"] = "1"
 
     # Serving a copy shows visitors our pages and nothing that lies near them.
     with tempfile.TemporaryDirectory(prefix="lr-workbench-") as folder:

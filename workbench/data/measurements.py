@@ -127,6 +127,13 @@ class Measurements:
             raise InputError(f"There is no source {listing(unknown)} in {self.name}.")
         return self.take(np.isin(self.sources, wanted))
 
+    def at_most(self, sources: int) -> Measurements:
+        """So many sources, picked by a fixed seed in such a way that a larger pick holds a smaller one."""
+        if sources >= len(self.source_ids):
+            return self
+        order = np.random.default_rng(0).permutation(np.argsort(self.source_ids))
+        return self.take(np.isin(self.codes, order[:sources]))
+
     def select(self, features: Sequence[str]) -> Measurements:
         """The given features, in the given order and spelling."""
         if tuple(features) == self.features:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -96,7 +96,6 @@ class Inputs:
             self.controls |= file.controls
 
         self.saved: SavedCase | None = None
-        self._examples = cache(casework.example)
         self._opened: object = None
         self._typed: dict[object, dict[str, str]] = {}
         self._offered: dict[str, object] = {}
@@ -108,7 +107,7 @@ class Inputs:
         ui.reveal(origin != SAVED, *self.rest)
         self.saved = self._saved.read(casework.open_case) if origin == SAVED else None
         ui.reveal(True, *self.rest)
-        given = self.saved.case if self.saved else None if origin == OWN else self._examples(origin)
+        given = self.saved.case if self.saved else None if origin == OWN else casework.example(origin)
         self._open(given)
         other = self._other.value
         ui.reveal(other == "subset", self._column, self._kept)

@@ -73,10 +73,10 @@ class Case(Panel):
 
     def _cards(self, **_: Any) -> list[Card]:
         case, saved = self._case, self._inputs.saved
-        key = case.background, case.control, case.recovered, case.model, case.bandwidth, case.seed
+        key = case.calculation
 
         def compute(progress: Progress) -> Evaluation:
-            evaluation = casework.evaluate(case, progress)
+            evaluation = casework.evaluate_once(case, progress)
             if not evaluation.clearly_valid:
                 evaluation.trial(progress)
             return evaluation

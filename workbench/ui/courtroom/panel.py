@@ -34,6 +34,8 @@ _TOOLBAR = """
 .wb-courtroom > .wb-rail :is(.wb-note, .wb-upload-row) { margin: 0; }
 """
 
+EXAMPLE_STEPS: dict[str, str] = {}  # by example, where a server has drawn them ahead of its visitors
+
 
 class _Stepper(anywidget.AnyWidget):
     """Brings the steps' own script and style to the panel that it sits in."""
@@ -92,7 +94,7 @@ class Courtroom(Panel):
 
         def work(progress: Progress) -> tuple[Finding, str]:
             finding = source if isinstance(source, Finding) else source(progress)
-            return finding, steps_html(finding)
+            return finding, EXAMPLE_STEPS.get(case) or steps_html(finding)
 
         self.finding, steps = self.slowly("Preparing the steps", (case, file), work, meanwhile)
         return [Card("steps", steps, plain=True)]
@@ -106,7 +108,7 @@ class Courtroom(Panel):
         case = saved.case if saved else casework.example(name)
 
         def source(progress: Progress) -> Finding:
-            return finding_of(casework.evaluate(case, progress), progress, saved=saved)
+            return finding_of(casework.evaluate_once(case, progress), progress, saved=saved)
 
         return source, [Card("opening", opening_html(case), plain=True)]
 

@@ -124,23 +124,12 @@ class Real:
         self.sources = len(table.source_ids)
         rows = int(np.median(table.counts[table.counts > 1]))
         self.sizes = min(3, rows - rows // 2), min(3, rows // 2)  # an m and n that held-out sources can supply
-        self.background = lru_cache(4)(self._background)
+        self.background = lru_cache(4)(table.at_most)
         self.held_out = lru_cache(32)(self._held_out)
-
-    @staticmethod
-    def _first(table: Measurements, sources: int) -> Measurements:
-        """So many sources, picked at random in such a way that a larger pick holds a smaller one."""
-        if sources >= len(table.source_ids):
-            return table
-        order = np.random.default_rng(0).permutation(np.argsort(table.source_ids))
-        return table.take(np.isin(table.codes, order[:sources]))
-
-    def _background(self, sources: int) -> Measurements:
-        return self._first(self.table, sources)
 
     @cached_property
     def _known(self) -> Measurements:
-        table = self._first(self.table, MOST_SOURCES)
+        table = self.table.at_most(MOST_SOURCES)
         twice = [later for _, later in duplicate_sources(table)]
         return in_standard_order(table.take(~np.isin(table.sources, twice)))
 
@@ -151,7 +140,7 @@ class Real:
         design = k_fold(Splitter(self._known, m, n), folds=2, max_pairs=45_000)
         if (design.m, design.n) != (m, n):
             return None
-        folds = tuple(replace(fold, training=self._first(fold.training, sources)) for fold in design.folds)
+        folds = tuple(replace(fold, training=fold.training.at_most(sources)) for fold in design.folds)
         sampled = f" {MOST_SOURCES:,} sources were sampled for this." if self.sources > MOST_SOURCES else ""
         words = f"Real held-out sources: each half is compared by a model fitted on the other.{sampled}"
         return Trial(folds, design.same, words, held_out=True)

@@ -254,7 +254,8 @@ class ModelSelection(Panel):
 
     def _tune(self, inputs: Inputs, v: dict[str, Any]) -> list[Card]:
         table, models = cast(Measurements, inputs.background), _models([TUNED], v)
-        settings = {name: v[name] for name in ("m", "n", "ordered", "folds")} | {"max_pairs": tuning.LIVE_PAIRS}
+        settings = {name: v[name] for name in ("m", "n", "ordered", "folds")}
+        settings["max_pairs"] = tuning.LIVE_PAIRS
         held_out = self._latest("held out", (table, settings), lambda: HeldOut(table, **settings))
         usual, (model,) = model_named(v["kernel"], **_scale(v)), models.values()
 
