@@ -21,11 +21,8 @@ def duration(value):
     return f"{value:.3g} s" if value >= 1 else f"{1000 * value:.3g} ms"
 
 
-def row(job, ours, peer=None, theirs=None):
+def row(job, ours, peer, theirs):
     """One line of a Markdown table."""
-    against = (
-        " | "
-        if peer is None
-        else f"{peer}: {duration(theirs)} | {theirs / ours:,.{(theirs / ours < 20) + (theirs / ours < 1)}f}×"
-    )
-    print(f"| {job} | {duration(ours)} | {against} |", flush=True)
+    ratio = theirs / ours
+    digits = (ratio < 20) + (ratio < 1)
+    print(f"| {job} | {duration(ours)} | {peer}: {duration(theirs)} | {ratio:,.{digits}f}× |", flush=True)

@@ -189,3 +189,10 @@ def test_bad_parameters_are_named(bad, message):
 def test_repr_shows_what_was_changed_in_full():
     assert repr(wb.TwoLevelKernel()) == "TwoLevelKernel()"
     assert repr(wb.TwoLevelKernel(0.5, within=np.eye(1) / 3)) == f"TwoLevelKernel(within=[[{1 / 3}]], bandwidth=0.5)"
+
+
+def test_the_typical_point_of_a_large_background_is_on_a_hump():
+    model = wb.TwoLevelKernel().fit(wb.simulate("two-humped", sources=5000, replicates=2))
+    rarity = [model.compare([at], [at]).rarity for at in (-0.9, 0, 0.9)]
+    assert min(rarity) == pytest.approx(0, abs=0.01)
+    assert rarity[1] > 0.3

@@ -147,7 +147,7 @@ def spectrogram(picture: Spectrogram, title: str = "Spectrogram") -> Plot:
 
 def paired_shares(title: str, axis: str, rows: Sequence[str], shares: Mapping[str, Floats], caption: str = "") -> Plot:
     """Two named series of shares, as a pair of bars in each row."""
-    top = max(0.01, 1.45 * max(np.max(values) for values in shares.values()))
+    top = max(0.01, 1.8 * max(np.max(values) for values in shares.values()))
     marks: list[Mark] = []
     for offset, (name, values), (color, _) in zip((-0.36, 0.02), shares.items(), theme.SERIES, strict=False):
         y = np.arange(len(rows)) + offset

@@ -17,7 +17,7 @@ from workbench.models.estimation import covariances, diagonalise, mean_of
 from workbench.models.given import points
 from workbench.models.kernel import chosen_bandwidth
 from workbench.models.result import Result
-from workbench.models.sums import log_kernel_sum, log_kernel_sum_pooled
+from workbench.models.sums import densest, log_kernel_sum, log_kernel_sum_pooled
 from workbench.models.weighted import Mixture, Weighted, WeightedModel
 
 
@@ -123,7 +123,7 @@ class _GivenExpansion:
         return self._expand(share * x + (1 - share) * y.T, precision)
 
     def typical(self) -> Floats:
-        return self.candidates[np.argmax(self.density(self.candidates[:, 0]))] / self.unit
+        return self.candidates[densest(self.candidates, lambda at: self.density(at[:, 0]))] / self.unit
 
 
 @dataclass(eq=False)

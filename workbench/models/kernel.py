@@ -10,7 +10,7 @@ from workbench.arrays import LN2PI, Floats
 from workbench.data import Measurements
 from workbench.models.given import number, points
 from workbench.models.marginal import alike_rows
-from workbench.models.sums import log_kernel_sum, log_kernel_sum_pooled
+from workbench.models.sums import densest, log_kernel_sum, log_kernel_sum_pooled
 from workbench.models.two_level import TwoLevelModel
 
 
@@ -65,5 +65,5 @@ class TwoLevelKernel(TwoLevelModel):
 
     def _typical(self) -> Floats:
         if self._densest is None:  # costs k² kernels, so it waits for the first case that needs it
-            self._densest = int(np.argmax(self._log_density(self._centres, np.full(len(self._centres), np.inf))))
+            self._densest = densest(self._centres, lambda at: self._log_density(at, np.full(len(at), np.inf)))
         return self._means[self._densest]

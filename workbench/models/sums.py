@@ -1,6 +1,6 @@
 """Sums of normal kernels, in log space, for single points and for all pairs."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from workbench.arrays import Floats, blocks
 
 _LEAST_EXPONENT = -350.0  # products of two such terms stay normal floats, which keeps the matrix product fast
 _UNRELIABLE = 1e-135  # below this, a sum may consist of clipped terms
+_SEARCHED = 2000  # up to this many centres, every one is tried for the densest
 _CACHED = 32  # makes a block small enough to stay in the processor's cache
 
 
@@ -93,3 +94,15 @@ def log_kernel_sum_pooled(
         if lost is not None:
             sums[lost] = _log_narrow_sum(alpha * x[part][lost[0]] + beta * y[lost[1]], centres, log_weights)
     return table
+
+
+def densest(centres: Floats, density: Callable[[Floats], Floats]) -> int:
+    """The position of the centre of highest density.
+
+    That costs k² kernels, so of very many centres only some are tried, evenly by their distance from the middle.
+    """
+    tried = np.arange(len(centres))
+    if len(centres) > _SEARCHED:
+        outward = np.argsort(np.sum((centres - centres.mean(axis=0)) ** 2, axis=1))
+        tried = outward[np.linspace(0, len(centres) - 1, max(100, _SEARCHED**2 // len(centres))).astype(int)]
+    return int(tried[np.argmax(density(centres[tried]))])

@@ -12,7 +12,7 @@ from workbench.arrays import LN2PI, Floats
 from workbench.data import Measurements
 from workbench.models.estimation import Axes
 from workbench.models.marginal import MarginalModel, Summary, alike_rows, by_design
-from workbench.models.sums import half_squares, log_kernel_sum, log_kernel_sum_pooled
+from workbench.models.sums import densest, half_squares, log_kernel_sum, log_kernel_sum_pooled
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class Mixture:
 
     def typical(self) -> Floats:
         """The centre of highest density."""
-        return self.centres[np.argmax(self.log_density(self.centres, np.full(self.centres.shape, np.inf)))]
+        return self.centres[densest(self.centres, lambda at: self.log_density(at, np.full(at.shape, np.inf)))]
 
 
 @dataclass(eq=False, kw_only=True)

@@ -146,7 +146,7 @@ def cards(case: Exploration, evaluation: Evaluation, frame: Frame) -> list[Card]
 
     def curves(title: str, axis: Axis, along: Floats, lrs: dict[str, Floats], here: float, caption: str) -> Plot:
         key_top = 0.95 if along is case.gaps else 0.3
-        named = {MODELS[name].split(", ")[-1].lower(): values for name, values in lrs.items()}
+        named = {MODELS[name].split(" (")[0].lower(): values for name, values in lrs.items()}
         return population.lr_curves(
             title, axis, along, named, (here, result.log10_lr), frame.lr_domain, caption, key_top
         )

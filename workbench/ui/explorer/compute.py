@@ -20,8 +20,8 @@ MODELS = {
     "kernel": "Kernel",
     "normal": "Normal",
     "taylor": "Taylor",
-    "conjugate": "Unknown σ, conjugate",
-    "semi-conjugate": "Unknown σ, semi-conjugate",
+    "conjugate": "Conjugate (σ unknown)",
+    "semi-conjugate": "Semi-conjugate (σ unknown)",
     "score-euclidean": "Score-based",
 }
 PRIOR_WEIGHT = 10  # ν₀: the unknown-σ models trust the assumed σ as much as this many degrees of freedom

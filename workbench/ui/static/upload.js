@@ -37,7 +37,7 @@ export default {
     const row = make("div", { className: "wb-upload-row" });
     row.append(choose);
     if (model.get("paste")) {
-      const cells = make("input", { type: "text", placeholder: "or paste cells here" });
+      const cells = make("input", { type: "text", placeholder: "or paste cells" });
       cells.setAttribute("aria-label", `${label}: paste cells`);
       cells.onpaste = (event) => {
         event.preventDefault();
