@@ -1,6 +1,10 @@
 """The API beside lir and llreval. Needs Python 3.12, for lir."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 from lir.algorithms.bayeserror import elub
 from lir.algorithms.logistic_regression import LogitCalibrator
 from lir.data.models import LLRData
@@ -118,7 +122,16 @@ def recommendation():
     row("`recommend`, 659 NFI windows", ours, "one lir model, 4 folds", seconds(cross_validated, 1))
 
 
+def reading():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "large.csv")
+        wb.simulate("glass", sources=100_000, replicates=10).to_frame().round(5).to_csv(path, index=False)
+        ours = seconds(lambda: wb.read_measurements(path), 2)
+        row("`read_measurements`, a million rows", ours, "bare `read_csv`", seconds(lambda: pd.read_csv(path), 2))
+
+
 if __name__ == "__main__":
     all_pairs()
     metrics()
     recommendation()
+    reading()

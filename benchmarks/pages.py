@@ -3,6 +3,7 @@
 import statistics
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import timing  # isort: skip
@@ -11,7 +12,7 @@ import classroom
 import driving
 import nbformat
 import psutil
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import TimeoutError, sync_playwright
 
 PAGES = ["explorer", "model-selection", "scores", "stability", "case", "courtroom", "voice"]
 LESSONS = [next(Path(__file__).parents[1].glob(f"notebooks/{number}-*")) for number in ("04", "10", "11", "12")]
@@ -76,14 +77,19 @@ def first_result(browser, url):
 
 def sliders(browser, server):
     visitor = driving.Visitor(browser, block=False)
+    with suppress(TimeoutError):  # Voilà often hangs on the first visit to a page that uses interact
+        visitor.page.goto(server.url("matplotlib"), timeout=10_000)
     visitor.open(server.url("matplotlib"), board=False).page.wait_for_selector(".widget-output img")
     theirs = key_to_paint(visitor, "σ", IMAGE_DRAWN)
     for data in "peaked", "nfi-glass":
         visitor.open(server.url("explorer", f"data={data}")).page.wait_for_timeout(1500)
         for label in SLIDERS:
             timing.row(f"Explorer, {data}: {label.strip(',')}", key_to_paint(visitor, label), "matplotlib", theirs)
-    visitor.open(server.url("model-selection", "view=tune&data=nfi-glass")).page.wait_for_timeout(5000)
-    timing.row("Model selection, nfi-glass: λ", key_to_paint(visitor, "λ"), "matplotlib", theirs)
+    for start in 0.5, 0.02:  # narrow kernels cost more
+        query = f"view=tune&data=nfi-glass&bandwidth={start}"
+        visitor.open(server.url("model-selection", query)).page.wait_for_timeout(5000)
+        assert abs(visitor.reading("λ") / start - 1) < 0.05
+        timing.row(f"Model selection, nfi-glass: λ from {start}", key_to_paint(visitor, "λ"), "matplotlib", theirs)
     visitor.close()
 
 

@@ -32,16 +32,21 @@ class CappedKernelManager(AsyncMappingKernelManager):
     """Past ``max_kernels``, a visitor gets the template's 503 page."""
 
     max_kernels = Int(60).tag(config=True)
-    _starting = 0
+    _starting: frozenset[str] = frozenset()
 
     async def start_kernel(self, **options: Any) -> str:  # type: ignore[override]
-        if len(self) + self._starting >= self.max_kernels:
+        if len(self._starting.union(self.list_kernel_ids())) >= self.max_kernels:
             raise web.HTTPError(503)
-        self._starting += 1
+        name = options["kernel_id"] = self.new_kernel_id()
+        self._starting |= {name}
         try:
             return await super().start_kernel(**options)
         finally:
-            self._starting -= 1
+            self._starting -= {name}
+
+    async def cull_kernel_if_idle(self, kernel_id: str) -> None:
+        if kernel_id not in self._starting:  # Jupyter fails on a kernel that has had no activity yet
+            await super().cull_kernel_if_idle(kernel_id)
 
 
 def _compile_templates_once(folder: Path) -> None:
