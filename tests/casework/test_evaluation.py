@@ -42,7 +42,7 @@ def test_the_lr_is_the_recommended_systems_at_the_cases_sizes():
 def test_a_system_that_does_not_validate_has_no_reportable_lr():
     noise = wb.Measurements(np.random.default_rng(0).normal(size=(80, 1)), np.repeat(range(40), 2), ("x",))
     done = evaluate(Case(noise, [0.1], [0.2], model="normal"))
-    done._tested["trial"] = replace(done.trial(), log10_lr=np.zeros(len(done.trial().log10_lr)))
+    done._known["trial"] = replace(done.trial(), log10_lr=np.zeros(len(done.trial().log10_lr)))
     assert not done.reportable
     assert "Cllr is 1" in done.refusal
     assert not evaluate(Case(noise, [0.1], [0.2])).clearly_valid
