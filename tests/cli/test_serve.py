@@ -36,6 +36,14 @@ def test_listens_on_loopback_and_wants_the_token(server):
     assert get(f"{server.base}voila/files/dashboards/explorer.ipynb?token={server.token}")[0] == 403
 
 
+def test_side_pages_call_no_other_host_and_set_no_password(server, visitor):
+    assert "new_password" not in get(f"{server.base}login")[1]
+    visitor.page.goto(server.url("absent"))
+    assert "404" in visitor.page.get_by_role("main").inner_text()
+    visitor.page.goto(f"{server.base}voila/tree")
+    assert visitor.page.url.endswith("dashboards/index.ipynb")
+
+
 def test_the_cap_is_polite_and_closing_a_tab_makes_room(browser):
     with driving.serving("--max-pages=1") as server:
         first = driving.Visitor(browser).open(server.url("explorer"))

@@ -68,7 +68,7 @@ class Server(Voila):
 
     def init_handlers(self) -> list[Any]:
         home = (
-            self.server_url,
+            f"{self.server_url}(?:voila/tree.*)?",  # Voilà's own list of files calls another host
             web.RedirectHandler,
             {"url": f"{self.base_url}{_PAGES}index.ipynb", "permanent": False},
         )
@@ -101,6 +101,9 @@ def serve(root: Path, *, host: str | None, port: int, max_pages: int, browser: b
         file_allowlist=[],
         extension_allowlist=["anywidget", "@jupyter-widgets/jupyterlab-manager", "@voila-dashboards/widgets-manager8"],
         multi_kernel_manager_class=CappedKernelManager,
+    )
+    config.PasswordIdentityProvider.allow_password_change = (
+        False  # or a visitor could rewrite the user's Jupyter settings
     )
     config.CappedKernelManager.max_kernels = max_pages
     # Closing a tab ends its kernel at once. Culling catches those whose browser crashed or left the network.
