@@ -265,3 +265,16 @@ def test_a_link_restores_the_view():
         second = ModelSelection(view="data")
         second.link.restore(first.link.query)
         assert text(settled(second), "headline") == text(first, "headline")
+
+
+def test_results_worked_out_ahead_serve_the_opening_view_only(monkeypatch):
+    from workbench.ui.selection import panel, run
+
+    ahead = panel.opening_leaderboards()
+    monkeypatch.setattr(run, "WORKED_OUT", ahead)
+    page = panel.ModelSelection()
+    page.wait()
+    assert page.leaderboard is ahead[page.script()]
+    page.set(features=["K", "Ti"])
+    page.wait()
+    assert all(page.leaderboard is not board for board in ahead.values())

@@ -14,6 +14,8 @@ from workbench.cli.serve import ROOM
 from workbench.reporting import finding_of
 from workbench.reporting.steps import steps_html
 from workbench.ui.courtroom.panel import EXAMPLE_STEPS
+from workbench.ui.selection.panel import opening_leaderboards
+from workbench.ui.selection.run import WORKED_OUT
 
 for module in pkgutil.walk_packages(workbench.__path__, "workbench."):
     if not module.name.startswith(("workbench.cli", "workbench.__main__", "workbench.charts.template")):
@@ -27,7 +29,8 @@ if os.environ.get(ROOM):  # worth some seconds at the start, when thirty kernels
     for work in casework.Evaluation.trial, casework.each_feature, casework.sensitivity, casework.if_one_piece:
         work(evaluation)
     voice.simulated_example()
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:  # drawing charts starts threads
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:  # these start threads
         EXAMPLE_STEPS["prosecution"] = child.submit(steps_html, finding_of(evaluation)).result()
+        WORKED_OUT.update(child.submit(opening_leaderboards).result())
 
 gc.freeze()  # or the collector would touch, and so copy, the memory that kernels share

@@ -358,3 +358,10 @@ def _refuse_endless(table: Measurements, v: dict[str, Any]) -> None:
             f"Leave-pair-out would fit each model {fits:,} times. That is quick only for raw LRs from {listing(quick)}:"
             " tick only those and set Calibration to None, or test on folds."
         )
+
+
+def opening_leaderboards() -> dict[str, Leaderboard]:
+    """What the untouched page works out, by the script that reproduces each."""
+    panel = ModelSelection()
+    panel.wait()
+    return {job.work.script(): job.value for job in panel._jobs.values() if isinstance(job.work, Run)}

@@ -28,6 +28,9 @@ def call(function: str, *arguments: object, **keywords: object) -> str:
     return f"{function}({', '.join(words)})"
 
 
+WORKED_OUT: dict[str, Leaderboard] = {}  # the simulated example, by script, where a server has run it ahead of time
+
+
 @dataclass(frozen=True)
 class Inputs:
     """Tables, with the lines of Python that read them and the files that those need.
@@ -57,6 +60,8 @@ class Run:
         return self.inputs, repr(self.models), self.settings
 
     def __call__(self, progress: Progress | None = None) -> Leaderboard | DiscriminationBoard:
+        if known := WORKED_OUT.get(self.script()):
+            return known
         background, settings = self.inputs.background, self.settings
         if isinstance(background, Measurements):
             return validate(background, self.models, validation=self.inputs.validation, progress=progress, **settings)
