@@ -38,6 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
         os.environ["LR_WORKBENCH_UPLOADS"] = "on" if arguments.allow_uploads else "off"
     put_on_path("JUPYTER_PATH", "jupyter")
     os.environ["JUPYTER_WIDGETS_ECHO"] = "0"  # a kernel has one page, so there is no other to tell
+    os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or the kernel's debugger, which no page uses, prints a warning
     for library in ("OPENBLAS", "OMP", "MKL"):  # a room shares the cores, and thread pools do not survive a fork
         os.environ[f"{library}_NUM_THREADS"] = "1"
 
