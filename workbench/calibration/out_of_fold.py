@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from workbench.arrays import Floats, Ints
+from workbench.arrays import Floats, Ints, Mask
 from workbench.calibration.base import Calibrator
 from workbench.calibration.bounds import Bounded
 from workbench.calibration.classes import as_numbers, both_classes
 from workbench.errors import InputError
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from workbench.arrays import Floats, blocks
+from workbench.arrays import Floats, Mask, blocks
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models.base import Model, Pairs
@@ -23,8 +23,6 @@ from workbench.models.weighted import Mixture, Weighted, WeightedModel
 _ABSENT = -1e300  # Measurements hold finite numbers only
 _FEWEST = 3  # sources that must have a feature before its values are used
 _BLOCK_PAIRS = 2000  # with fewer pairs for two patterns, matrix products gain nothing
-
-Mask = NDArray[np.bool_]
 
 
 class _Samples(NamedTuple):

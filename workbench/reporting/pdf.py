@@ -11,7 +11,6 @@ from workbench.charts import Plot
 TEMPLATES = Path(__file__).parent / "typst"
 
 HALF = (300, 215)  # the plotting area, in pixels, of a chart that shares a row with another
-FULL = (640, 215)
 
 
 def chart(plot: Plot, size: tuple[int, int] = HALF) -> dict[str, str]:

@@ -11,9 +11,9 @@ import ipywidgets as widgets
 
 from workbench.errors import InputError
 from workbench.ui.board import Board, Card
+from workbench.validation.trial import Progress
 
 T = TypeVar("T")
-Progress = Callable[[int, int], None]
 
 _log = logging.getLogger(__name__)
 

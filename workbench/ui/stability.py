@@ -20,13 +20,13 @@ from workbench.ui.board import Card
 from workbench.ui.excerpt import only, require_known
 from workbench.ui.latest import Latest
 from workbench.ui.link import Link
-from workbench.ui.panel import Panel, Progress
+from workbench.ui.panel import Panel
 from workbench.ui.scores.compute import comparable
 from workbench.ui.scores.panel import CALIBRATIONS
 from workbench.ui.scores.picker import UNLINKED, ScorePicker
 from workbench.ui.transfer import Download
 from workbench.validation import EXPERIMENTS, Study, assess, score_sampling, simulate_scores
-from workbench.validation.trial import Counter
+from workbench.validation.trial import Counter, Progress
 
 CARDS = ("headline", "boxes", "distributions", "table", "method")
 

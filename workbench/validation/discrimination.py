@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Floats, Ints
+from workbench.arrays import Floats, Ints, Mask
 from workbench.calibration import Bounded, Calibrator, as_calibrator
-from workbench.calibration.out_of_fold import Mask, deal
+from workbench.calibration.out_of_fold import deal
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models import MODELS, Model

@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints
-from workbench.calibration.out_of_fold import Mask, deal
+from workbench.arrays import Floats, Ints, Mask
+from workbench.calibration.out_of_fold import deal
 from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models import Model

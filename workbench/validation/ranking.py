@@ -8,8 +8,7 @@ from typing import Protocol, TypeVar
 
 import pandas as pd
 
-from workbench.arrays import Floats
-from workbench.calibration.out_of_fold import Mask
+from workbench.arrays import Floats, Mask
 from workbench.errors import InputError, listing
 from workbench.models import MODELS, Model
 from workbench.validation.performance import Performance

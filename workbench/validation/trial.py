@@ -7,14 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Floats
-from workbench.calibration.out_of_fold import Mask
+from workbench.arrays import Floats, Mask
 from workbench.data import Measurements
 from workbench.models import Model
 from workbench.validation.folds import Design
 from workbench.validation.performance import Performance, assess
 
-Progress = Callable[[int, int], object]
+Progress = Callable[[int, int], object]  # called with (done, total); whatever it raises cancels the work
 
 
 class Counter:

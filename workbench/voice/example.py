@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from workbench.validation.trial import Progress
 from workbench.voice.interpretation import CaseScores
 from workbench.voice.mock import MockCases, mock_cases
-from workbench.voice.progress import Progress
 from workbench.voice.recogniser import Recogniser
 from workbench.voice.simulated import simulated_speech
 

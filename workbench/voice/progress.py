@@ -1,9 +1,10 @@
 """Reporting how far a long step has come."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-Progress = Callable[[int, int], object]  # called with (done, total); whatever it raises cancels the work
+from workbench.validation.trial import Progress
+
 T = TypeVar("T")
 
 _STEPS = 100

@@ -14,13 +14,14 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Floats, Ints
-from workbench.calibration.out_of_fold import Mask, deal
+from workbench.arrays import Floats, Ints, Mask
+from workbench.calibration.out_of_fold import deal
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models import IndependenceNormal, Model, TwoLevelNormal
 from workbench.validation import Performance, assess
-from workbench.voice.progress import Progress, counted
+from workbench.validation.trial import Progress
+from workbench.voice.progress import counted
 from workbench.voice.tokens import WHOLE
 
 COMBINED = "combined"

@@ -11,8 +11,9 @@ from workbench.ui.board import Card
 from workbench.ui.case import cards
 from workbench.ui.case.inputs import Inputs
 from workbench.ui.courtroom.panel import CourtroomDoor, Source
-from workbench.ui.panel import Panel, Progress
+from workbench.ui.panel import Panel
 from workbench.ui.transfer import Download
+from workbench.validation.trial import Progress
 
 
 class _Shown(NamedTuple):

@@ -13,8 +13,9 @@ from workbench.reporting import Finding, courtroom_html, finding_of
 from workbench.reporting.steps import asset, opening_html, steps_html
 from workbench.ui import controls as ui
 from workbench.ui.board import Card
-from workbench.ui.panel import Panel, Progress, Question
+from workbench.ui.panel import Panel, Question
 from workbench.ui.transfer import Download, FilePicker
+from workbench.validation.trial import Progress
 
 Source: TypeAlias = Finding | Callable[[Progress], Finding]
 

@@ -10,8 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from workbench import models
-from workbench.arrays import Floats
-from workbench.calibration.out_of_fold import Mask
+from workbench.arrays import Floats, Mask
 from workbench.data import Measurements, duplicate_sources
 from workbench.data.simulated import Population
 from workbench.errors import InputError
