@@ -110,10 +110,10 @@ class Visitor:
         return self.settle()
 
     def settle(self):
-        """Wait until no board is busy, and every chart shows its board's latest frame."""
+        """Wait until no board or kernel is busy, and every chart shows its board's latest frame."""
         self.page.wait_for_function(
             """() => [...document.querySelectorAll('.wb-board')].filter((b) => b.offsetParent).every((b) =>
-                b.dataset.state != 'busy' &&
+                b.dataset.state != 'busy' && b.dataset.kernel != 'busy' &&
                 [...b.querySelectorAll('.wb-chart')].every((c) => c.dataset.drawn == b.dataset.serial))"""
         )
         return self

@@ -28,7 +28,7 @@ class _Stepped:
         return dict(sorted(state.items(), key=lambda entry: (entry[0] == "value", entry[0] != "readout_format")))
 
     def set_state(self, state: dict[str, Any]) -> None:
-        if not math.isclose(state.get("value", math.nan), self.value, rel_tol=1e-12):  # else it is only that report
+        if not math.isclose(state.get("value", math.nan), self.value, rel_tol=1e-10):  # else it is only that report
             super().set_state(state)  # type: ignore[misc]
 
 

@@ -192,6 +192,7 @@ function render({ model, el }) {
   const kernel = model.widget_manager?.kernel;
   let ended = false;
   function connection() {
+    el.dataset.kernel = kernel?.status;
     ended ||= ["restarting", "autorestarting", "dead"].includes(kernel?.status);
     const down = ended || (!!kernel && kernel.connectionStatus !== "connected");
     if (down === grid.hidden) return;
