@@ -9,6 +9,7 @@ import workbench as wb
 from workbench import casework
 from workbench.casework import Case, evaluate, illustrations
 from workbench.casework.variations import if_common, if_one_piece
+from workbench.notes import with_severity
 
 GLASS = wb.simulate("glass", sources=240).select(["K", "Ti"])
 BACKGROUND = GLASS.of_sources(GLASS.source_ids[:40])
@@ -71,7 +72,18 @@ def test_a_case_that_lacks_a_feature_is_compared_and_validated_on_the_others():
     alone = wb.recommend(BACKGROUND.select(["K"]), 3, 3)
     assert done.result.log10_lr == alone.compare(OWN[:3, 0], OWN[3:, 0]).log10_lr
     assert done.performance.cllr == alone.performance.cllr
-    assert any("not measured for 'Ti'" in note for note in done.notes)
+    assert ["'Ti' was not measured" in note for note in with_severity(done.notes, "caution")] == [True]
+
+
+def test_a_sample_read_in_part_gets_one_caution_and_cannot_hide_a_difference():
+    def read(*rows):
+        file = wb.data.Upload("sample.csv", "\n".join(["K,Ti", *rows]).encode())
+        return wb.read_sample(file, BACKGROUND, partial=True)
+
+    (k, _), ti = OWN[0], BACKGROUND.values[:, 1].max()
+    case = Case(BACKGROUND, read(f"{k},{ti}", f"{k + 0.01},{ti}"), read(f"{k},<LOD", f"{k + 0.02},<LOD"))
+    assert [note.code for note in with_severity(case.notes, "caution")] == ["feature-lacking"]
+    assert [note.code for note in with_severity(case.notes, "concern")] == ["detected-in-one"]
 
 
 def test_a_textbook_model_keeps_its_number_and_gets_no_finding():

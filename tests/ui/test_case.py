@@ -209,6 +209,7 @@ def test_a_figure_of_record_does_not_stand_for_other_groups(panel):
     assert "Figure of record" in text(panel, "headline")
     enter(panel, "groups", lines="\n".join(panel.evaluation.grouping.pieces.source_ids))
     assert panel.evaluation.result is panel.evaluation.today
+    assert "Today's figure is the one" not in text(panel, "headline")
 
 
 def test_a_score_case_is_worded_accepted_and_taken_to_the_courtroom():

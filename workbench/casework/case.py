@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.casework.phrases import say
 from workbench.casework.scales import SCALES, Scale
 from workbench.casework.wording import Particulars, Wording, tidy
-from workbench.data import SUFFIXES, File, Measurements, Sample, Upload, as_sample, list_files
+from workbench.data import SUFFIXES, File, Measurements, Upload, as_sample, common_features, list_files
 from workbench.data.files import load
-from workbench.data.names import find
 from workbench.errors import InputError, listing
 from workbench.models import Result
 from workbench.notes import Note
@@ -185,36 +183,28 @@ class Case(BaseCase):
             raise InputError("The seed must be a whole number, 0 or above.")
         if unknown := {self.replicates, self.samples} - {"", *REPLICATES}:
             raise InputError(f"Replicates and samples are {listing(REPLICATES)}, not {listing(unknown)}.")
-        if self.system is None:
-            vars(self).update(background=_on_shared_features(self.background, self.control, self.recovered))
-        elif lacking := [name for name in self.system.features if name not in self.background.features]:
-            raise InputError(
-                f"The system needs {listing(lacking)}, which the case lacks. Give the background instead, or validate"
-                " and save a system on the other features."
-            )
-        else:
+        samples = (
+            sample if isinstance(sample, Measurements) else as_sample(sample, self.background.features, role)
+            for role, sample in (("control", self.control), ("recovered", self.recovered))
+        )
+        background, control, recovered = common_features(self.background, *samples)
+        vars(self).update(background=background, control=control, recovered=recovered)
+        if self.system is not None:
+            if lacking := [name for name in self.system.features if name not in background.features]:
+                raise InputError(
+                    f"The system needs {listing(lacking)}, which the case lacks. Give the background instead, or"
+                    " validate and save a system on the other features."
+                )
             vars(self).update(system=self.system.frozen(), replicates=self.system.replicates or self.replicates)
-        features = self.background.features
-        for role in ("control", "recovered"):
-            sample = getattr(self, role)
-            vars(self)[role] = (
-                sample.select(features) if isinstance(sample, Measurements) else as_sample(sample, features, role)
-            )
         if len(self.control.counts) > MAX_CONTROLS:
             raise InputError(
                 f"{self.control.name} holds {len(self.control.counts):,} sources, over the limit of {MAX_CONTROLS}"
                 " control samples. Check that it is the right file."
             )
         if self.second_population is not None:
-            vars(self).update(second_population=self.second_population.select(features))
+            vars(self).update(second_population=self.second_population.select(background.features))
         if self.subset is not None:
             self.background.of_sources(self.subset.sources)  # which objects to an unknown source
-
-    @property
-    def calculation(self) -> tuple[object, ...]:
-        """All that the LR depends on. The tables in it compare by identity."""
-        method = self.system, self.model, self.bandwidth, self.calibration, self.seed
-        return self.background, self.control, self.recovered, self.groups, self.found_groups, *method
 
     @property
     def basis(self) -> object:
@@ -256,16 +246,6 @@ class Case(BaseCase):
         return others
 
 
-def _on_shared_features(background: Measurements, *samples: Sample) -> Measurements:
-    tables = [sample for sample in samples if isinstance(sample, Measurements)]
-    lacking = [name for name in background.features if not all(find(name, table.features) for table in tables)]
-    if not 0 < len(lacking) < len(background.features):
-        return background
-    narrowed = background.select([name for name in background.features if name not in lacking])
-    note = Note("lacking", say("caution.lacking", features=listing(lacking)), "caution")
-    return replace(narrowed, notes=(*narrowed.notes, note))
-
-
 @dataclass(frozen=True, eq=False)
 class ScoreCase(BaseCase):
     """A case whose evidence is a score. See ``BaseCase`` for its wording, and ``evaluate`` for its LR.
@@ -300,11 +280,6 @@ class ScoreCase(BaseCase):
     notes: tuple[str, ...] = ()
     facts: tuple[tuple[str, str], ...] = ()
     method: str = ""
-
-    @property
-    def calculation(self) -> tuple[object, ...]:
-        """All that the LR depends on."""
-        return self.system, *np.ravel(self.score).tolist()
 
     @property
     def basis(self) -> object:

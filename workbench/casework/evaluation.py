@@ -50,7 +50,7 @@ class Evaluation(Generic[C, S]):
     today: Result
 
     def reworded(self, case: C) -> Self:
-        """This evaluation, for a case with the same ``calculation``."""
+        """This evaluation, for a case that differs in nothing that the LR depends on."""
         return replace(self, case=case)
 
     @cached_property
@@ -123,6 +123,11 @@ class Evaluation(Generic[C, S]):
     def for_study(self) -> bool:
         """Whether the LR is a textbook model's, which may be shown as that and never reported."""
         return self.system.bounds is None
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the case, or the data behind its system, are invented."""
+        return self.case.simulated or self.system.simulated
 
     def summary(self) -> dict[str, object]:
         """The result as JSON values. Without a reportable LR every figure is None, unless it is ``for_study``."""

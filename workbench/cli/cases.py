@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from workbench.casework.phrases import say
 from workbench.cli.output import NO_REPORTABLE_LR, AddArguments, add_output_options, command_line, quoted, write_outputs
 from workbench.errors import InputError
 
@@ -131,12 +132,13 @@ def conclude(
     studying = evaluation.for_study and outputs.keys() <= {"save"}
     if studying or not evaluation.for_study:
         write_outputs(outputs, makers, arguments.overwrite)
+    marks = [say("report.simulated")] if evaluation.simulated else []
     if arguments.json:
         print(json.dumps(_fields(evaluation) | dict(fields), allow_nan=False))
     elif evaluation.reportable or studying:
-        print("\n".join(_result(evaluation, lines)))
+        print("\n".join([*marks, *_result(evaluation, lines)]))
     else:
-        print("\n".join(_refusal(evaluation)))
+        print("\n".join([*marks, *_refusal(evaluation)]))
     return 0 if evaluation.reportable or studying else NO_REPORTABLE_LR
 
 
@@ -147,6 +149,7 @@ def _fields(evaluation: MeasurementEvaluation | ScoreEvaluation) -> dict[str, ob
     fields = evaluation.summary() | {
         "sentence": sentences.conclusion(lr, evaluation.words, evaluation.bounds) if said else None,
         "verbal": sentences.on_scale(lr, evaluation.case.scale) if said else None,
+        "simulated": evaluation.simulated,
         "calibrated": not evaluation.for_study,
         "fingerprint": None if evaluation.for_study else evaluation.system.fingerprint,
     }
@@ -183,14 +186,14 @@ def _result(evaluation: MeasurementEvaluation | ScoreEvaluation, own: Sequence[s
     )
     if evaluation.bounds is None or evaluation.performance is None:
         return [f"For study only, not for reporting: log10 LR {evaluation.in_terms}", *own, *notes]
-    spread = getattr(result, "log10_range", None)
+    spread = sentences.spread(result)
     return [
         sentences.conclusion(result.log10_lr, evaluation.words, evaluation.bounds),
         sentences.on_scale(result.log10_lr, evaluation.case.scale),
         *(f"Accepted [{note.code}]: {reason}" for note, reason in evaluation.verdict.accepted),
         "",
         f"log10 LR {evaluation.in_terms}, before rounding",
-        *(["Range when the sources are resampled: {} to {}".format(*map(reported, spread))] if spread else []),
+        *([f"Range when the sources are resampled: {spread}"] if spread else []),
         "Bounds: {} to {}".format(*map(reported, evaluation.bounds)),
         f"Cllr on held-out sources: {decimal(evaluation.performance.cllr)}",
         *own,

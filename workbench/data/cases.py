@@ -7,8 +7,9 @@ import numpy as np
 
 from workbench.data.files import File, load
 from workbench.data.measurements import Measurements
+from workbench.data.names import find
 from workbench.data.questions import Ambiguous
-from workbench.data.samples import read_sample
+from workbench.data.samples import LACKING, read_sample, what_it_lacks
 from workbench.data.tables import FileOptions
 from workbench.errors import InputError, listing
 from workbench.notes import Note
@@ -104,11 +105,20 @@ def common_features(
     >>> common_features(background, control, recovered)[0].features
     ('Ca',)
     """
-    features = [name for name in background.features if name in control.features and name in recovered.features]
+    features = [name for name in background.features if find(name, control.features) and find(name, recovered.features)]
     if not features:
         raise InputError(f"{control.name} and {recovered.name} have no feature in common. Measure both alike.")
+    control, recovered = _cautioned(control, background), _cautioned(recovered, background)
     control, recovered = _against(control, recovered, background), _against(recovered, control, background)
     return background.select(features), control.select(features), recovered.select(features)
+
+
+def _cautioned(sample: Measurements, background: Measurements) -> Measurements:
+    """The sample, with the caution about what it lacks, unless it has had that from being read."""
+    absent = [name for name in background.features if not find(name, sample.features)]
+    if not absent or any(isinstance(note, Note) and note.code == LACKING for note in sample.notes):
+        return sample
+    return replace(sample, notes=(*sample.notes, Note(LACKING, what_it_lacks(sample.name, absent), "caution")))
 
 
 def _against(sample: Measurements, other: Measurements, background: Measurements) -> Measurements:

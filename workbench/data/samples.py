@@ -25,6 +25,7 @@ from workbench.data.tables import FileOptions, read_table
 from workbench.errors import InputError, listing
 from workbench.notes import Note
 
+LACKING = "feature-lacking"
 ROLES = {
     "control": re.compile(r"(c|k|ctrl|controle?|known|ref|reference)(sample)?[_.-]?\d*"),
     "recovered": re.compile(r"(r|q|rec|recovered|questioned|unknown|trace)(sample)?[_.-]?\d*"),
@@ -273,9 +274,13 @@ def _features_present(frame: pd.DataFrame, features: list[str], needs_detection:
         return features
     for names, state in ((absent, "was not measured"), (below, "is mostly below detection")):
         if names:
-            text = f"In {table_name(frame)}, {listing(names)} {state}, so the other features are compared."
-            add_note(frame, "feature-lacking", text, "caution", below_detection=below)
+            add_note(frame, LACKING, what_it_lacks(table_name(frame), names, state), "caution", below_detection=below)
     return present
+
+
+def what_it_lacks(table: str, features: list[str], state: str = "was not measured") -> str:
+    """The caution about a sample that cannot be compared on some features."""
+    return f"In {table}, {listing(features)} {state}, so the other features are compared."
 
 
 def _stem(name: str) -> str:

@@ -8,10 +8,10 @@ from workbench import __version__, charts
 from workbench.casework import InputFile, MeasurementEvaluation, ScoreEvaluation, Variation
 from workbench.charts.case import samples_close_up, samples_in_population
 from workbench.errors import listing
-from workbench.formatting import decimal, percent, reported
+from workbench.formatting import decimal, percent
 from workbench.reporting import expert
 from workbench.reporting.document import Block, Bullets, Charts, Code, Facts, Table, Text, section
-from workbench.systems import BoundedResult
+from workbench.reporting.sentences import spread
 from workbench.systems.documents import checksum
 from workbench.validation.resampling import cllr_spread
 
@@ -67,9 +67,8 @@ def _figures(evaluation: Evaluation) -> Iterator[tuple[str, str]]:
     yield "log10 LR of record" if of_record else "log10 LR, unrounded", evaluation.in_terms
     if of_record:
         yield "log10 LR today", f"{result.log10_lr:.3f}"
-    if isinstance(result, BoundedResult) and result.log10_range:
-        low, high = map(reported, result.log10_range)
-        yield "Range of the LR", f"{low} to {high}: the central 95% when the sources are resampled"
+    if limits := spread(result):
+        yield "Range of the LR", f"{limits}, from the central 95% when the sources are resampled"
 
 
 def _method(evaluation: Evaluation) -> list[tuple[str, str]]:

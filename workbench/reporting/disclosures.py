@@ -8,7 +8,7 @@ from workbench.casework.phrases import say
 from workbench.casework.variations import other_models
 from workbench.formatting import figure
 from workbench.notes import with_severity
-from workbench.reporting.sentences import against_record, at_bound, for_side, is_neutral, joined
+from workbench.reporting.sentences import against_record, at_bound, for_side, is_neutral, joined, side
 from workbench.systems import BoundedResult
 
 _MOST_FEATURES = 5
@@ -23,14 +23,16 @@ def _range(evaluation: MeasurementEvaluation | ScoreEvaluation) -> Iterator[str]
     result = evaluation.today
     if isinstance(result, BoundedResult) and result.log10_range:
         low, high = result.log10_range
+        weakest = low if result.log10_lr > 0 else high
         if evaluation.result is not result:
             yield say("disclose.range_today", low=for_side(low), high=for_side(high))
-        elif low == high and at_bound(low, result.bounds):
-            yield say("disclose.range_fixed")
-        elif at_bound(result.log10_lr, result.bounds):
-            yield say("disclose.range_weaker", weakest=for_side(low if result.log10_lr > 0 else high))
-        else:
+        elif not at_bound(result.log10_lr, result.bounds):
             yield say("disclose.range", low=for_side(low), high=for_side(high))
+        elif for_side(weakest) == for_side(result.log10_lr):
+            yield say("disclose.range_fixed")
+        else:
+            key = "disclose.range_weaker" if side(weakest) == side(result.log10_lr) else "disclose.range_lost"
+            yield say(key, figure=figure(result.log10_lr), weakest=for_side(weakest))
 
 
 def of_score(evaluation: ScoreEvaluation) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ def finding_of(
         performance=evaluation.performance,
         verdict=evaluation.verdict,
         cautions=disclosures.cautions(evaluation),
-        simulated=case.simulated,
+        simulated=evaluation.simulated,
     )
     if isinstance(evaluation, ScoreEvaluation):
         method = evaluation.case.method or say("method.score", source=evaluation.words.source)

@@ -6,7 +6,9 @@ from workbench.casework import SCALES, Band, MeasurementEvaluation, Scale, Score
 from workbench.casework.phrases import has_phrase, say
 from workbench.casework.wording import Wording, Words
 from workbench.formatting import figure, reported, strength
+from workbench.models import Result
 from workbench.notes import Note
+from workbench.systems import BoundedResult
 
 Bounds = tuple[float, float] | None
 
@@ -124,6 +126,16 @@ def brief(log10_lr: float, bounds: Bounds = None) -> str:
     if not at_bound(log10_lr, bounds):
         return reported(log10_lr)
     return say("result.brief_at_least" if log10_lr > 0 else "result.brief_at_most", lr=reported(log10_lr))
+
+
+def spread(result: Result) -> str:
+    """The range of an LR, if it has one: "69 to 280". At a bound it has one end, as the LR has: "at least 16"."""
+    if not (isinstance(result, BoundedResult) and result.log10_range):
+        return ""
+    low, high = map(reported, result.log10_range)
+    if not at_bound(result.log10_lr, result.bounds):
+        return f"{low} to {high}"
+    return say("result.brief_at_least", lr=low) if result.log10_lr > 0 else say("result.brief_at_most", lr=high)
 
 
 def cause(concern: Note) -> str:

@@ -62,6 +62,16 @@ class System(ABC):
     def explanation(self) -> str:
         """How the LR is computed, for another expert."""
 
+    @property
+    @abstractmethod
+    def data_name(self) -> str:
+        """The name of the table that it was fitted on."""
+
+    @property
+    def simulated(self) -> bool:
+        """Whether that table is one of the workbench's simulations, whose names say so, in saved files too."""
+        return self.data_name.startswith("the simulated ")
+
     def trial(self) -> Comparisons:
         """The ``validation``, or an ``InputError`` that says why there is none."""
         if self.validation is None:

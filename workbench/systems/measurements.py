@@ -104,6 +104,10 @@ class MeasurementSystem(System):
         return self.method.explanation
 
     @property
+    def data_name(self) -> str:
+        return self.background.name
+
+    @property
     def features(self) -> tuple[str, ...]:
         return self.background.features
 

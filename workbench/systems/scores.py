@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from workbench.arrays import Floats, Ints
 from workbench.calibration import Bounded, Bounds, Calibrator, Logistic, as_calibrator, calibrate_out_of_fold
 from workbench.calibration.stored import restore_calibrator, store_calibrator
+from workbench.calibration.unchanged import Unchanged
 from workbench.data import Scores
 from workbench.errors import InputError, listing
 from workbench.formatting import reported
@@ -70,6 +71,10 @@ class ScoreSystem(System):
     @property
     def bounds(self) -> Bounds:
         return self.calibration.bounds
+
+    @property
+    def data_name(self) -> str:
+        return self.known.name
 
     @property
     def source_count(self) -> int | None:
@@ -197,8 +202,10 @@ class ScoreSystem(System):
             notes.append(Note("swapped", text, "concern"))
         return notes
 
-    def _range(self, value: Floats, log10_lr: float) -> tuple[float, float]:
+    def _range(self, value: Floats, log10_lr: float) -> tuple[float, float] | None:
         """Calibrate again on each bootstrap draw of the sources, or of the comparisons if those are not known."""
+        if isinstance(self.calibrator, Unchanged):  # no draw could move such an LR, which does not make it certain
+            return None
         values, same, rng = comparable(self.known), self.known.is_same, np.random.default_rng([self.seed, 4])
         ids = None if self.known.left is None or self.known.right is None else (self.known.left, self.known.right)
         pairs = Comparisons.of(np.zeros(len(same)), same, ids)

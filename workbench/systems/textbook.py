@@ -44,6 +44,10 @@ class Textbook(System):
     def explanation(self) -> str:
         return f"The textbook {self.title} model, {self.method!r}, fitted on {self.background.name}."
 
+    @property
+    def data_name(self) -> str:
+        return self.background.name
+
     def _store(self) -> Document:
         raise InputError("A textbook model cannot be saved as a system. Give it a calibration.")
 

@@ -12,7 +12,7 @@ from workbench.casework.phrases import say
 from workbench.charts import Plot
 from workbench.charts.case import samples_close_up, samples_in_population
 from workbench.errors import listing
-from workbench.formatting import decimal, nearest, percent, reported
+from workbench.formatting import decimal, nearest, percent
 from workbench.notes import with_severity
 from workbench.reporting import Finding, expert, sentences
 from workbench.ui import markup
@@ -40,7 +40,7 @@ def headline(worked: Worked) -> str:
         result, warnings = _for_study(evaluation), sentences.against_record(evaluation)
     else:
         result, warnings = (_result if finding.reportable else _refusal)(evaluation, finding), finding.warnings
-    about = [say("report.simulated")] if evaluation.case.simulated else []
+    about = [say("report.simulated")] if evaluation.simulated else []
     if isinstance(evaluation, MeasurementEvaluation):
         features = evaluation.system.used_features
         about.append(f"Features used: {listing(features, 60)}.")
@@ -51,8 +51,7 @@ def headline(worked: Worked) -> str:
 
 def _origin(evaluation: Evaluation) -> str:
     """That a saved case still gives its figure (a warning says if not), or which saved system is used."""
-    record = evaluation.case.record
-    if record is None:
+    if (record := evaluation.record) is None:
         return f"Saved system {evaluation.system.fingerprint}." if evaluation.case.system else ""
     agrees = record.result and evaluation.reportable and not evaluation.differs_from_record
     return f"Today's figure is the one that version {record.entry['software_version']} saved." if agrees else ""
@@ -61,9 +60,8 @@ def _origin(evaluation: Evaluation) -> str:
 def _result(evaluation: Evaluation, finding: Finding) -> str:
     lr, bounds = finding.log10_lr, finding.bounds
     if evaluation.result is evaluation.today:
-        spread = getattr(evaluation.result, "log10_range", None) or (lr, lr)
-        low, high = map(reported, spread)
-        detail = "" if low == high else f"range {low} to {high}"
+        spread = sentences.spread(evaluation.result)
+        detail = f"with other data: {spread}" if spread else ""
         tiles = [markup.tile("Likelihood ratio", sentences.brief(lr, bounds), detail, log10_lr=lr)]
     else:
         today = evaluation.today

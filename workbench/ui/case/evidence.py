@@ -169,5 +169,5 @@ def _own_case(
     named: list[tuple[str, Upload]],
 ) -> Opened:
     files = tuple(_input_file(role, file) for role, file in named)
-    case = Case(*data.common_features(background, control, recovered), system=system, files=files)
+    case = Case(background, control, recovered, system=system, files=files)
     return Opened(case, digest([files, *map(checksum, case.tables.values())]))

@@ -129,12 +129,7 @@ def _changed(case: C, changes: Changes) -> C:
     return replace(case, **different) if different else case
 
 
-@cached(size=6)
-def _calculation(case: Case | ScoreCase, changes: Changes) -> Case | ScoreCase:
-    changed = _changed(case, changes)
-    if changed is case or case.record is None:
-        return changed
-    return replace(changed, record=case.record._replace(stands=False))  # that figure was for another calculation
+_calculation = cached(size=6)(_changed)
 
 
 def work_through(desk: Desk, progress: Progress) -> Generator[tuple[str, Worked | None], None, Worked]:

@@ -82,7 +82,7 @@ class KnownScores(widgets.Box):
         if found is None:
             system = self._saved.read(_read_system)
             file = _input_file("known scores", self._saved.picker.loaded[0])
-            return Known(system.known, system, file.sha256, (file,), system.known.name == _example().name)
+            return Known(system.known, system, file.sha256, (file,), system.simulated)
         if found is not self._found:
             self._found, self.swap.value = found, False
             self.systems.offer(found.names, found.names if picker.is_upload or name == _SIMULATED else found.names[:1])
