@@ -20,3 +20,13 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
     """Cut ``rows`` into slices small enough that ``width`` numbers a row stay in modest memory."""
     step = max(1, _BLOCK // max(1, width))
     return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def mid_ranks(ascending: Floats, at: Floats) -> Floats:
+    """How many of the sorted values lie below each point. One that is equal counts as a half."""
+    return (np.searchsorted(ascending, at, "left") + np.searchsorted(ascending, at, "right")) / 2
+
+
+def area_under_roc(same: Floats, different: Floats) -> float:
+    """The chance that a same-source value exceeds one of the sorted different-source values."""
+    return float(mid_ranks(different, same).mean() / len(different))

@@ -6,7 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from workbench import InputError
-from workbench.data import DATASETS, datasets, load_dataset
+from workbench.data import datasets, load_dataset
 
 TABLE = b"batchnumber,measurement,Weight\n1,1,272\n1,2,275\n"
 
@@ -31,7 +31,7 @@ def test_download_is_checked_and_kept(publisher, tmp_path, monkeypatch):
     (publisher / "x.csv").write_bytes(b"a login page")
     with pytest.raises(InputError, match="not the published file"):
         load_dataset("nfi-xtc")
-    assert not DATASETS["nfi-xtc"].available
+    assert not (tmp_path / "cache/nfi-xtc/xtc_data.csv").exists()
     (publisher / "x.csv").write_bytes(TABLE)
     assert load_dataset("nfi-xtc").values.tolist() == [[272], [275]]
     (publisher / "x.csv").unlink()

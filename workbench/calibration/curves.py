@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp, ndtr
 
-from workbench.arrays import LN2PI, LN10, Floats, blocks
+from workbench.arrays import LN2PI, LN10, Floats, area_under_roc, blocks, mid_ranks
 from workbench.calibration.base import Calibrator
 from workbench.calibration.isotonic import pav_steps
 from workbench.calibration.logistic import Logistic, condensed, softplus
@@ -53,10 +53,6 @@ class _Curve(Calibrator):
         return self._curve(self._one(scores))
 
 
-def _mid_ranks(ascending: Floats, at: Floats) -> Floats:
-    return (np.searchsorted(ascending, at, "left") + np.searchsorted(ascending, at, "right")) / 2
-
-
 @dataclass(eq=False, kw_only=True)
 class _Monotone(_Curve):
     """Straight lines between knots, and level beyond the scores seen."""
@@ -66,7 +62,7 @@ class _Monotone(_Curve):
         """Scores and their log10 LRs, given sorted scores that are higher for one source."""
 
     def _fit_curve(self, same: Floats, different: Floats) -> Parameters:
-        sign = 1 if _mid_ranks(different, same).mean() >= len(different) / 2 else -1  # distances fall
+        sign = 1 if area_under_roc(same, different) >= 0.5 else -1  # distances fall
         scores, lrs = self._knots(sign * same[::sign], sign * different[::sign])
         return {"scores": sign * scores[::sign], "log10_lrs": lrs[::sign]}
 
@@ -129,7 +125,7 @@ class BiGaussianised(_Monotone):
         losses = softplus(sigmas * nodes - sigmas**2 / 2) @ weights / weights.sum()
         self.sigma = sigma = float(np.interp(loss, losses, sigmas[:, 0]))
         scores = np.unique(np.vstack([condensed(s[:, None])[0] for s in (same, different)]))
-        rank: Floats = np.mean([(_mid_ranks(s, scores) + 0.5) / (len(s) + 1) for s in (same, different)], axis=0)
+        rank: Floats = np.mean([(mid_ranks(s, scores) + 0.5) / (len(s) + 1) for s in (same, different)], axis=0)
         z = np.linspace(-sigma / 2 - 7, sigma / 2 + 7, 4001)
         return scores, sigma * np.interp(rank, (ndtr(z - sigma / 2) + ndtr(z + sigma / 2)) / 2, z) / LN10
 

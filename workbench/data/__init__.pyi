@@ -1,6 +1,5 @@
 from .cases import common_features as common_features
 from .cases import read_case as read_case
-from .columns import suggest_columns as suggest_columns
 from .datasets import DATASETS as DATASETS
 from .datasets import Dataset as Dataset
 from .datasets import cache_folder as cache_folder
@@ -12,6 +11,7 @@ from .exports import csv_bytes as csv_bytes
 from .files import File as File
 from .files import Upload as Upload
 from .files import list_files as list_files
+from .frames import suggest_columns as suggest_columns
 from .layouts import LAYOUTS as LAYOUTS
 from .limits import MAX_BYTES as MAX_BYTES
 from .limits import MAX_CELLS as MAX_CELLS

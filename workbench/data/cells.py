@@ -35,13 +35,14 @@ QUANTITY = re.compile(rf"[>~≈$€£]? ?[-+−(]?\d[\d.,]*\)? ?(?:{_UNITS}|\*+|
 
 
 def is_number(cell: str) -> bool:
-    return any(pattern.fullmatch(cell) for pattern in NUMBER.values())
+    return bool(NUMBER["."].fullmatch(cell) or NUMBER[","].fullmatch(cell))
 
 
 def is_value(cell: str) -> bool:
     """Whether a cell is a number, or stands in for one. 'Na' and 'Nd' are elements."""
-    stands_in = BELOW_LIMIT.fullmatch(cell) or NOT_AVAILABLE.fullmatch(cell)
-    return is_number(cell) or (bool(stands_in) and cell not in ("Na", "Nd"))
+    return is_number(cell) or (
+        cell not in ("Na", "Nd") and bool(BELOW_LIMIT.fullmatch(cell) or NOT_AVAILABLE.fullmatch(cell))
+    )
 
 
 def parse(cell: str, mark: str) -> float:

@@ -1,6 +1,7 @@
 """Decide which column of a table is the source, which the item, and which are features."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from typing import Literal
 
@@ -10,7 +11,6 @@ import pandas as pd
 from workbench.arrays import Floats, Ints
 from workbench.data.cells import BELOW_LIMIT, NOT_AVAILABLE, QUANTITY, is_number
 from workbench.data.conversion import as_text, rough_numbers, table_name
-from workbench.data.conversion import with_text_names as with_text_names
 from workbench.data.measurements import Column
 from workbench.data.missing import share_below_detection
 from workbench.data.names import COUNTER, NUMBERED, SOURCE_WORDS, UNNAMED, find, plain, require
@@ -22,32 +22,6 @@ _IDENTIFIER = re.compile(rf"(?i:(source|item){NUMBERED}|(.*[ _.-])?id)|.*[a-z]I[
 _ENDS_LIKE_A_NUMBER = re.compile(r".*([ _.-](no|nr|s/?n)\.?|#|n[°º]|nummer)|(.*[ _.-])?serial.*", re.IGNORECASE)
 _CLOCK = re.compile(r"(date|time|timestamp|zeit|uhrzeit|datum|tijd|heure|hora|fecha)+([(\[].*)?")
 _DURATION = re.compile(r"(duration|dauer|duur|durée|(elapsed|live|real|acq\w*|test|meas\w*)[_.]?time).*")
-
-
-def suggest_columns(frame: pd.DataFrame) -> tuple[str | None, str | None, list[str]]:
-    """Suggest what to choose in a table, without asking anything.
-
-    Parameters
-    ----------
-    frame
-        One row per measurement.
-
-    Returns
-    -------
-    source, item, features
-        None where no column looks the part. Columns that may be bookkeeping are not among the features.
-
-    Examples
-    --------
-    >>> suggest_columns(pd.DataFrame({"Window": list("aabb"), "run": [1, 2, 3, 4], "K": [2.9, 2.8, 3.3, 3.4]}))
-    ('Window', None, ['K'])
-    """
-    from workbench.data.frames import suggested
-
-    frame = with_text_names(frame)
-    source = next(iter(likely_sources(frame)), None)
-    item, columns = suggested(frame, source)
-    return source, item, [column.name for column in columns if column.role == "feature"]
 
 
 def likely_sources(frame: pd.DataFrame) -> list[str]:
@@ -156,15 +130,15 @@ def holds_numbers(column: pd.Series) -> bool:
     if column.dtype.kind != "O":
         return column.dtype.kind in "iuf" and bool(column.notna().any())
     for part in (column.iloc[:: 1 + len(column) // 200], column):
-        counts = pd.Series(as_text(part)).value_counts()
-        said = {
-            str(cell): n for cell, n in counts.iloc[:1000].items() if cell and not NOT_AVAILABLE.fullmatch(str(cell))
-        }
-        numbers = sum(n for cell, n in said.items() if is_number(cell) or QUANTITY.fullmatch(cell))
-        limits = sum(n for cell, n in said.items() if BELOW_LIMIT.fullmatch(cell) and cell != "Nd")
-        if said and 3 * (numbers + limits) >= sum(said.values()):
+        counts = Counter(as_text(part)).most_common(1000)
+        said = {cell: n for cell, n in counts if cell and not NOT_AVAILABLE.fullmatch(cell)}
+        if said and 3 * sum(n for cell, n in said.items() if _stands_for_number(cell)) >= sum(said.values()):
             return True
     return False
+
+
+def _stands_for_number(cell: str) -> bool:
+    return bool(is_number(cell) or QUANTITY.fullmatch(cell) or (BELOW_LIMIT.fullmatch(cell) and cell != "Nd"))
 
 
 def _beside_errors(columns: list[Column], measured: set[str], errors: int) -> list[Column]:

@@ -8,7 +8,7 @@ from workbench.data.measurements import Measurements
 from workbench.data.reading import read_measurements
 from workbench.data.score_files import read_scores
 from workbench.data.scores import Scores
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, one_of
 
 _PUBLISHER = "https://raw.githubusercontent.com/NetherlandsForensicInstitute"
 _BUNDLED = Path(__file__).parent / "bundled"
@@ -72,11 +72,6 @@ class Dataset:
     def needs_download(self) -> bool:
         """Whether the set comes from its publisher, and not with the package."""
         return self.files[0] in _ORIGINS
-
-    @property
-    def available(self) -> bool:
-        """Whether it is on this machine already."""
-        return not self.needs_download or all((cache_folder() / file).is_file() for file in self.files)
 
 
 def _glass(title: str, part: str) -> Dataset:
@@ -146,9 +141,7 @@ def load_dataset(name: str) -> Measurements | Scores:
     >>> len(load_dataset("japanese-vowels").source_ids)
     9
     """
-    if name not in DATASETS:
-        raise InputError(f"There is no data set '{name}'. Choose {listing(DATASETS)}.")
-    dataset = DATASETS[name]
+    dataset = DATASETS[one_of(name, "data set", DATASETS)]
     paths = [_fetch(file, dataset) if dataset.needs_download else _BUNDLED / file for file in dataset.files]
     if dataset.kind == "scores":
         scores = read_scores(same_source=paths[0], different_source=paths[1], scale="log10")

@@ -92,7 +92,7 @@ def _of_measurements(table: Measurements) -> tuple[dict[str, int], dict[str, str
     layouts = [str(note.values["layout"]) for note in table.notes if isinstance(note, Note) and note.code == "layout"]
     layout = layouts[0] if layouts else "rows"
     origin = _origin(table, "source") if layout in ("rows", "long") else ""
-    items = 0 if table.items is None else len(set(zip(table.codes.tolist(), table.items.tolist(), strict=True)))
+    items = 0 if table.items is None else int(table.item_codes.max()) + 1
     fewest, most = table.counts.min(), table.counts.max()
     lines = {
         "Layout": LAYOUTS[layout],
@@ -106,7 +106,7 @@ def _of_measurements(table: Measurements) -> tuple[dict[str, int], dict[str, str
 
 def _of_scores(scores: Scores) -> tuple[dict[str, int], dict[str, str]]:
     same, different = int(scores.is_same.sum()), int((~scores.is_same).sum())
-    sources = 0 if scores.left is None or scores.right is None else len(np.union1d(scores.left, scores.right))
+    sources = len(np.union1d(*scores.sources)) if scores.sources else 0
     lines = {
         "Comparisons": f"{same:,} same-source and {different:,} different-source{_origin(scores, 'label')}",
         "Sources": f"{sources:,}{_origin(scores, 'source')}" if sources else "not named, so none can be held out",

@@ -1,48 +1,41 @@
 """Make measurements of a table with one row for each, and keep an account of its columns."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from workbench.arrays import Floats, Ints, Mask
 from workbench.data import levels
-from workbench.data.columns import item_column, judge_columns, source_codes, source_column
-from workbench.data.conversion import add_note, as_text, parse_columns, require_distinct, rough_numbers, table_name
+from workbench.data.columns import item_column, judge_columns, likely_sources, source_codes, source_column
+from workbench.data.conversion import (
+    add_note,
+    as_text,
+    parse_columns,
+    require_distinct,
+    rough_numbers,
+    table_name,
+    with_text_names,
+)
 from workbench.data.labels import labels, without_summaries
 from workbench.data.layouts import find_layout, rearranged
 from workbench.data.limits import MAX_FEATURES
 from workbench.data.measurements import Column, Measurements
 from workbench.data.missing import to_numbers
 from workbench.data.names import ITEM, find, plain, require
-from workbench.data.questions import Ambiguous
+from workbench.data.questions import Ambiguous, Choices
 from workbench.errors import InputError, listing
-
-
-@dataclass(frozen=True)
-class Choices:
-    """The options of ``read_measurements`` that concern a table's rows and columns."""
-
-    source: str | None = None
-    item: str | None = None
-    features: Sequence[str] | None = None
-    layout: str | None = None
-    analyte: str | None = None
-    value: str | None = None
-    missing: str | float = "refuse"
-    doubtful: str | None = None
-    limits: Mapping[str, float] | None = None
 
 
 def in_rows(frame: pd.DataFrame, choices: Choices, needs_source: bool) -> tuple[pd.DataFrame, str | None]:
     """A table in any layout with one row per measurement, and its source column."""
     if frame.empty:
         raise InputError(f"There are no measurements in {table_name(frame)}.")
-    features = [choices.features] if isinstance(choices.features, str) else choices.features
-    layout = choices.layout or find_layout(frame, choices.source, features, needs_source)
-    source = source_column(frame, choices.source) if layout == "long" and needs_source else choices.source
-    frame, source = rearranged(frame, layout, source, features, choices.analyte, choices.value)
+    layout = choices.layout or find_layout(frame, choices.source, choices.feature_list, needs_source)
+    if layout == "long" and needs_source:
+        choices = replace(choices, source=source_column(frame, choices.source))
+    frame, source = rearranged(frame, layout, choices)
     return frame, source_column(frame, source) if needs_source else find(source or "source", frame.columns)
 
 
@@ -187,3 +180,27 @@ def suggested(frame: pd.DataFrame, source: str | None) -> tuple[str | None, list
         return _find_item(frame, rows, values[rows], sources, [c for c in columns if c.role != "feature"]), columns
     except Ambiguous as question:
         return question.choices[0] or None, columns
+
+
+def suggest_columns(frame: pd.DataFrame) -> tuple[str | None, str | None, list[str]]:
+    """Suggest what to choose in a table, without asking anything.
+
+    Parameters
+    ----------
+    frame
+        One row per measurement.
+
+    Returns
+    -------
+    source, item, features
+        None where no column looks the part. Columns that may be bookkeeping are not among the features.
+
+    Examples
+    --------
+    >>> suggest_columns(pd.DataFrame({"Window": list("aabb"), "run": [1, 2, 3, 4], "K": [2.9, 2.8, 3.3, 3.4]}))
+    ('Window', None, ['K'])
+    """
+    frame = with_text_names(frame)
+    source = next(iter(likely_sources(frame)), None)
+    item, columns = suggested(frame, source)
+    return source, item, [column.name for column in columns if column.role == "feature"]

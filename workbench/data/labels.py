@@ -19,13 +19,13 @@ _SPREAD = re.compile(r"s\.?d\.?|std|min|max|n|count", re.I)  # these could also 
 def labels(frame: pd.DataFrame, column: str, within: np.ndarray | None = None) -> np.ndarray:
     """Ids as typed, but for the kind of space. One written only on the first row of its group is carried down."""
     ids = as_text(frame[column])
-    if max(map(len, ids)) > MAX_ID_LENGTH or "\n" in "".join(ids):
+    codes, distinct = pd.factorize(ids)
+    if max(map(len, distinct)) > MAX_ID_LENGTH or "\n" in "".join(distinct):
         row = next(row for row, cell in zip(frame.index, ids, strict=True) if len(cell) > MAX_ID_LENGTH or "\n" in cell)
         raise InputError(
             f"In {table_name(frame)}, '{column}' in row {row} has a line break or over {MAX_ID_LENGTH} characters."
             " Shorten it, or look there for a stray quote."
         )
-    codes, distinct = pd.factorize(ids)
     ids = np.array([" ".join(cell.translate(_INVISIBLE).split()) for cell in distinct], dtype=object)[codes]
     if errors := [cell for cell in distinct if cell == BLANK or SPREADSHEET_ERROR.fullmatch(cell)]:
         raise InputError(
@@ -53,7 +53,7 @@ def without_summaries(frame: pd.DataFrame, source: str | None = None) -> pd.Data
     heads += filter(UNNAMED.fullmatch, frame.columns)
     summary, spread = np.zeros((2, len(frame)), bool)
     for column in (frame[c] for c in heads if frame[c].dtype.kind == "O"):
-        words = list({cell for cell in column.to_numpy() if isinstance(cell, str) and not cell[-1:].isdigit()})
+        words = [cell for cell in set(column.to_numpy()) if isinstance(cell, str) and not cell[-1:].isdigit()]
         if found := [word for word in words if _SUMMARY.fullmatch(word.rstrip(": "))]:
             summary |= column.isin(found).to_numpy()
             spread |= column.isin([word for word in words if _SPREAD.fullmatch(word.rstrip(": "))]).to_numpy()

@@ -12,7 +12,7 @@ from workbench.data.labels import labels, without_summaries
 from workbench.data.levels import are_numbered
 from workbench.data.limits import MAX_CELLS, MAX_FEATURES
 from workbench.data.names import ANALYTE, UNNAMED, counted, find, plain, require
-from workbench.data.questions import Ambiguous
+from workbench.data.questions import Ambiguous, Choices
 from workbench.data.uncertainties import is_error_word
 from workbench.errors import InputError, listing
 
@@ -28,7 +28,7 @@ UNNAMED_FEATURE = "value"  # the one feature of a table whose columns are source
 _VALUE = re.compile(r"(value|result|conc(entration)?|amount|content|wert|waarde|valeur|valor)\.?([(\[_].*)?")
 
 
-def find_layout(frame: pd.DataFrame, source: str | None, features: Sequence[str] | None, needs_source: bool) -> str:
+def find_layout(frame: pd.DataFrame, source: str | None, features: Sequence[str], needs_source: bool) -> str:
     """The layout, if it is certain. Otherwise ask, and show what each answer would give."""
     column, source = find(source or "source", frame.columns), None if source == "source" else source
     if features and any(find(feature, frame.columns) for feature in features):
@@ -71,7 +71,7 @@ def _which_layout(frame: pd.DataFrame, source: str | None, layouts: Sequence[str
     outcomes: dict[str, str] = {}
     for layout in layouts:
         try:
-            table, column = rearranged(frame.copy(deep=False), layout, source)
+            table, column = rearranged(frame.copy(deep=False), layout, Choices(source))
         except InputError as error:
             outcomes |= {layout: LAYOUTS[layout]} if isinstance(error, Ambiguous) else {}
             continue
@@ -119,9 +119,9 @@ def _value_columns(frame: pd.DataFrame, taken: Sequence[str | None]) -> list[str
 def _analyte_column(frame: pd.DataFrame, source: str | None) -> str | None:
     """A column of names that recur, if it is called so, or if the table's only numbers depend on little else."""
     recurring = [name for name in frame.columns if name != source and frame[name].dtype.kind == "O"]
-    recurring = [name for name in recurring if not holds_numbers(frame[name]) or ANALYTE.fullmatch(plain(name))]
     recurring = [name for name in recurring if 1 < frame[name].nunique() <= min(len(frame) / 2, MAX_FEATURES)]
-    if not recurring or source is None:
+    recurring = [name for name in recurring if not holds_numbers(frame[name]) or ANALYTE.fullmatch(plain(name))]
+    if source is None:
         recurring = [name for name in recurring if ANALYTE.fullmatch(plain(name))]
     if not recurring or sum(holds_numbers(frame[name]) for name in frame.columns) > 12:
         return None
@@ -141,38 +141,32 @@ def _analyte_column(frame: pd.DataFrame, source: str | None) -> str | None:
     return None
 
 
-def rearranged(
-    frame: pd.DataFrame,
-    layout: str,
-    source: str | None = None,
-    features: Sequence[str] | None = None,
-    analyte: str | None = None,
-    value: str | None = None,
-) -> tuple[pd.DataFrame, str | None]:
+def rearranged(frame: pd.DataFrame, layout: str, choices: Choices) -> tuple[pd.DataFrame, str | None]:
     """The table with one row per measurement, and the name of its source column if that is known."""
     if layout not in LAYOUTS:
         raise Ambiguous(f"'{layout}' is not a layout.", "layout", LAYOUTS)
     if layout == "rows":
-        return frame, source
-    frame = without_summaries(frame)
+        return frame, choices.source
+    frame, source = without_summaries(frame), choices.source
+    lone_feature = next(iter(choices.feature_list), UNNAMED_FEATURE)
     if layout == "long":
-        table = _from_long(frame, find(source or "source", frame.columns), features, analyte, value)
+        table = _from_long(frame, find(source or "source", frame.columns), choices)
     elif layout == "transposed":
         table = _from_transposed(frame)
         source = find(source or "source", table.columns) or str(table.columns[0])
     elif layout == "source-columns":
-        table, source = _from_source_columns(frame, features[0] if features else UNNAMED_FEATURE), "source"
+        table, source = _from_source_columns(frame, lone_feature), "source"
     else:
-        table, source = _from_survey(frame, features), "source"
+        table, source = _from_survey(frame, lone_feature), "source"
     table.attrs = {name: kept for name, kept in frame.attrs.items() if name != "repeated" or layout == "survey"}
     table.attrs |= {"header": True, "layout": layout}
     add_note(table, "layout", f"Read as a table with {LAYOUTS[layout]}.", layout=layout)
     return with_text_names(table), source
 
 
-def _from_survey(frame: pd.DataFrame, features: Sequence[str] | None) -> pd.DataFrame:
+def _from_survey(frame: pd.DataFrame, feature: str) -> pd.DataFrame:
     if frame.shape[1] == 1 and not frame.attrs.get("header", True):
-        frame = frame.set_axis([features[0] if features else UNNAMED_FEATURE], axis=1)
+        frame = frame.set_axis([feature], axis=1)
     return frame.assign(source=np.arange(1, len(frame) + 1).astype(str))
 
 
@@ -205,10 +199,8 @@ def _from_source_columns(frame: pd.DataFrame, feature: str) -> pd.DataFrame:
     return table[table[feature] != ""]
 
 
-def _from_long(
-    frame: pd.DataFrame, source: str | None, features: Sequence[str] | None, analyte: str | None, value: str | None
-) -> pd.DataFrame:
-    analyte, value = _long_columns(frame, source, features, analyte, value)
+def _from_long(frame: pd.DataFrame, source: str | None, choices: Choices) -> pd.DataFrame:
+    analyte, value = _long_columns(frame, source, choices)
     analytes = labels(frame, analyte)
     if unit := next((name for name in frame.columns if plain(name) in ("unit", "units")), None):
         units = pd.Series(as_text(frame[unit])).replace("", None).groupby(analytes).nunique()
@@ -238,16 +230,16 @@ def _measurement_numbers(keys: list[np.ndarray], analytes: np.ndarray) -> np.nda
     return rows.groupby([*keys, turn], sort=False).ngroup().to_numpy()
 
 
-def _long_columns(
-    frame: pd.DataFrame, source: str | None, features: Sequence[str] | None, analyte: str | None, value: str | None
-) -> tuple[str, str]:
-    name, columns = table_name(frame), list(frame.columns)
+def _long_columns(frame: pd.DataFrame, source: str | None, choices: Choices) -> tuple[str, str]:
+    name, columns, features = table_name(frame), list(frame.columns), choices.feature_list
     words = [column for column in columns if column != source and not holds_numbers(frame[column])]
-    analyte = analyte or (_column_naming(frame, features) if features else None) or _analyte_column(frame, source)
+    analyte = (
+        choices.analyte or (_column_naming(frame, features) if features else None) or _analyte_column(frame, source)
+    )
     if not (analyte := analyte or (words[0] if len(words) == 1 else None)):
         raise Ambiguous(f"Which column of {name} names the feature of each row?", "analyte", words or columns)
     analyte = require([analyte], columns, name)[0]
-    values = require([value], columns, name) if value else _value_columns(frame, [source, analyte])
+    values = require(choices.value, columns, name) if choices.value else _value_columns(frame, [source, analyte])
     if len(values) != 1:
         raise Ambiguous(f"Which column of {name} holds the values?", "value", values or columns)
     return analyte, values[0]

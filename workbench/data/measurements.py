@@ -142,7 +142,8 @@ class Measurements:
         <Measurements: 4 rows, 2 sources, features 'K'>
         """
         from workbench.data.conversion import with_text_names
-        from workbench.data.frames import Choices, in_rows, to_measurements
+        from workbench.data.frames import in_rows, to_measurements
+        from workbench.data.questions import Choices
 
         choices = Choices(source, item, features, layout, analyte, value, missing, doubtful)
         frame, column = in_rows(with_text_names(frame), choices, needs_source=True)
@@ -174,9 +175,26 @@ class Measurements:
         """The number of rows of each source."""
         return np.bincount(self.codes)
 
+    @cached_property
+    def by_source(self) -> Ints:
+        """The row numbers, one source after another. Each source's rows keep their order."""
+        return np.argsort(self.codes, kind="stable")
+
+    @cached_property
+    def starts(self) -> Ints:
+        """Where each source begins in ``by_source``."""
+        return np.cumsum(self.counts) - self.counts
+
+    @cached_property
+    def item_codes(self) -> Ints:
+        """Each row's item, numbered over all sources in order of first appearance. Without items, a source is one."""
+        return (
+            self.codes if self.items is None else pd.factorize(pd.factorize(self.items)[0] * len(self) + self.codes)[0]
+        )
+
     def totals(self, per_row: Floats) -> Floats:
         """Sum an (N, ...) array within each source, giving (k, ...)."""
-        return np.add.reduceat(per_row[np.argsort(self.codes, kind="stable")], np.cumsum(self.counts) - self.counts)
+        return np.add.reduceat(per_row.take(self.by_source, axis=0), self.starts)
 
     @cached_property
     def means(self) -> Floats:
@@ -187,6 +205,13 @@ class Measurements:
     def residuals(self) -> Floats:
         """Each row less its source's mean."""
         return self.values - self.means[self.codes]
+
+    def with_values(self, values: Floats, features: Sequence[str] | None = None) -> Measurements:
+        """The same rows with other values, by default under the same features' names."""
+        changed = replace(self, values=values, features=tuple(features or self.features))
+        for name in ("_grouping", "counts", "by_source", "starts"):  # sorting the ids again costs more than most models
+            vars(changed)[name] = getattr(self, name)
+        return changed
 
     def take(self, rows: np.ndarray) -> Measurements:
         """The rows picked by an index array or a mask."""
@@ -213,7 +238,7 @@ class Measurements:
             return self
         features = [features] if isinstance(features, str) else features
         columns = [self.features.index(name) for name in require(features, self.features, self.name, "feature")]
-        return replace(self, values=self.values[:, columns], features=tuple(features))
+        return self.with_values(self.values[:, columns], features)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -222,3 +247,9 @@ class Measurements:
         return (
             f"<Measurements: {len(self):,} rows, {len(self.source_ids):,} sources, features {listing(self.features)}>"
         )
+
+
+def require_measurements(*tables: object) -> None:
+    """Refuse a DataFrame or an array where only ``Measurements`` will do."""
+    if not all(isinstance(table, Measurements) for table in tables):
+        raise InputError("Give Measurements: make them with read_measurements or Measurements.from_frame.")

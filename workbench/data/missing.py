@@ -1,6 +1,7 @@
 """What becomes of cells that hold no number: empty ones, mistyped ones, and values below detection."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -64,9 +65,8 @@ def share_below_detection(column: pd.Series) -> float:
     """The share of a column's cells that say so."""
     if column.dtype.kind != "O":
         return 0.0
-    cells = column.iloc[:: 1 + len(column) // 20_000]
-    counts = cells.value_counts()
-    return sum(n for cell, n in counts.items() if BELOW_LIMIT.fullmatch(str(cell).strip())) / len(cells)
+    cells = as_text(column.iloc[:: 1 + len(column) // 20_000])
+    return sum(n for cell, n in Counter(cells).items() if BELOW_LIMIT.fullmatch(cell)) / len(cells)
 
 
 def _way(missing: str | float) -> tuple[str, float]:

@@ -40,9 +40,9 @@ def duplicate_sources(measurements: Measurements) -> list[tuple[str, str]]:
     held = held[(holders > 1) & (holders <= 10)]
     if held.empty:
         return []
-    pairs = held.merge(held, on="row").query("source_x < source_y")
-    shared = pairs.groupby(["source_x", "source_y"]).size().reset_index(name="rows")
-    first, second, count = shared.to_numpy().T
+    pairs = held.merge(held, on="row")[["source_x", "source_y"]].to_numpy()
+    shared, count = np.unique(pairs[pairs[:, 0] < pairs[:, 1]], axis=0, return_counts=True)
+    first, second = shared.T
     sizes = measurements.counts
     found = _beyond_chance(measurements, rows, count, sizes[first], sizes[second], len(sizes) * (len(sizes) - 1) / 2)
     ids = measurements.source_ids

@@ -12,11 +12,12 @@ import pandas as pd
 from workbench.data.columns import holds_numbers
 from workbench.data.conversion import as_text, parse_columns, table_name
 from workbench.data.files import File, list_files
-from workbench.data.frames import Choices, in_rows, to_measurements
+from workbench.data.frames import in_rows, to_measurements
 from workbench.data.labels import labels, without_summaries
 from workbench.data.limits import MAX_ROWS
 from workbench.data.measurements import Measurements
 from workbench.data.names import plain
+from workbench.data.questions import Choices
 from workbench.data.tables import FileOptions, read_table
 from workbench.errors import InputError, listing
 

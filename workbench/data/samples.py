@@ -13,14 +13,14 @@ from numpy.typing import ArrayLike
 from workbench.data.columns import holds_numbers
 from workbench.data.conversion import add_note, as_text, rough_numbers, table_name, with_text_names
 from workbench.data.files import File
-from workbench.data.frames import Choices, in_rows, to_measurements
+from workbench.data.frames import in_rows, to_measurements
 from workbench.data.labels import labels, without_summaries
 from workbench.data.layouts import UNNAMED_FEATURE
 from workbench.data.levels import DOUBTFUL, are_numbered, find_groupings
 from workbench.data.measurements import Measurements
 from workbench.data.missing import share_below_detection
 from workbench.data.names import ITEM, counted, find, plain
-from workbench.data.questions import Ambiguous
+from workbench.data.questions import Ambiguous, Choices
 from workbench.data.tables import FileOptions, read_table
 from workbench.errors import InputError, listing
 from workbench.notes import Note
@@ -166,7 +166,7 @@ def _from_frame(
     partial: bool = False,
 ) -> Measurements:
     """The sample in a table. Its source is called ``label`` unless the table has a source column."""
-    features = [choices.features] if isinstance(choices.features, str) else list(choices.features or ())
+    features = choices.feature_list
     source = find(choices.source or "source", frame.columns) or find("source", frame.columns)
     frame, source = in_rows(_with_header(frame, features), replace(choices, source=source), needs_source=False)
     if source and (not any(as_text(frame[source])) or _is_headings(frame)):

@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Floats, Mask
+from workbench.arrays import Floats, Mask, area_under_roc
 from workbench.data.columns import judge_columns
 from workbench.data.conversion import add_note, describe_cells, parse_columns, require_distinct, table_name
 from workbench.data.files import File
@@ -255,8 +255,7 @@ def right_way_round(scores: Scores, swapped: str) -> Scores:
         kept = [note for note in scores.notes if not (isinstance(note, Note) and note.code == "reversed")]
         return replace(scores, is_same=~scores.is_same, notes=(*kept, Note("swapped", "Swapped the labels.")))
     same, different = scores.is_same.sum(), (~scores.is_same).sum()
-    ranks = pd.DataFrame(scores.values).rank().to_numpy()
-    higher = (ranks[scores.is_same].mean(axis=0) - (same + 1) / 2) / different  # the area under the ROC curve
+    higher = np.array([area_under_roc(one[scores.is_same], np.sort(one[~scores.is_same])) for one in scores.values.T])
     noise = np.sqrt((same + different + 1) / (12 * same * different))
     if not (higher < 0.5 - np.clip(2 * noise, 0.05, 0.4)).all():
         return scores

@@ -79,6 +79,16 @@ class Scores:
                 return np.log10(self.values)
         return self.values / np.log(10) if self.scale == "ln" else self.values
 
+    @property
+    def comparable(self) -> Floats:
+        """The values as a calibrator should see them: LRs of any kind become log10 LRs."""
+        return self.values if self.scale == "score" else self.log10_lrs
+
+    @property
+    def sources(self) -> tuple[NDArray[np.str_], NDArray[np.str_]] | None:
+        """``left`` and ``right``, if the comparisons name their sources."""
+        return None if self.left is None or self.right is None else (self.left, self.right)
+
     def select(self, names: Sequence[str]) -> "Scores":
         """Only these systems."""
         chosen = require(names, self.names, self.name)

@@ -9,7 +9,7 @@ from scipy.special import ndtr
 
 from workbench.arrays import LN2PI, Floats
 from workbench.data.measurements import Measurements
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, one_of
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,7 @@ def simulate(population: str = "peaked", *, sources: int = 200, replicates: int 
     >>> simulate("glass", sources=20, replicates=3).values.shape
     (60, 7)
     """
-    if population != "glass" and population not in POPULATIONS:
-        raise InputError(f"There is no simulated population '{population}'. Choose {listing([*POPULATIONS, 'glass'])}.")
+    one_of(population, "simulated population", [*POPULATIONS, "glass"])
     if min(sources, replicates) < 1:
         raise InputError("Simulate at least one source, with at least one replicate.")
     rng = np.random.default_rng(seed)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from workbench.data.measurements import Measurements
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, one_of
 
 # The mean and the spread of a bundle's level, the spread of notes about it, and the correlation of neighbours.
 BANKNOTES = {"general circulation": (5.5, 0.25, 0.30, 0.4), "crime": (6.2, 0.35, 0.35, 0.6)}
@@ -32,11 +32,9 @@ def simulate_banknotes(
     >>> simulate_banknotes("crime", sources=3, notes=5).counts
     array([5, 5, 5])
     """
-    if population not in BANKNOTES:
-        raise InputError(f"There are no simulated banknotes from '{population}'. Choose {listing(BANKNOTES)}.")
     if min(sources, notes) < 1:
         raise InputError("Simulate at least one bundle, with at least one note.")
-    mu, tau, sigma, rho = BANKNOTES[population]
+    mu, tau, sigma, rho = BANKNOTES[one_of(population, "population of banknotes", BANKNOTES)]
     rng = np.random.default_rng([seed, list(BANKNOTES).index(population)])
     level, series = rng.normal(mu, tau, (sources, 1)), rng.normal(0, sigma, (sources, notes))
     for note in range(1, notes):

@@ -53,14 +53,9 @@ def _ranks_of_groups(row_keys: NDArray[np.uint64], groups: Ints) -> Ints:
     return np.argsort(np.argsort(keys, kind="stable"))
 
 
-def _item_codes(data: Measurements) -> Ints:
-    """A number for each item of each source, in order of first appearance."""
-    return data.codes if data.items is None else pd.factorize(pd.factorize(data.items)[0] * len(data) + data.codes)[0]
-
-
 def in_standard_order(data: Measurements) -> Measurements:
     """The sources in an order that only their measurements decide. Their items and rows stay as they came."""
-    return data.take(np.lexsort([_item_codes(data), _ranks_of_groups(_row_keys(data), data.codes)[data.codes]]))
+    return data.take(np.lexsort([data.item_codes, _ranks_of_groups(_row_keys(data), data.codes)[data.codes]]))
 
 
 def row_ranks(data: Measurements) -> Ints:
@@ -97,7 +92,7 @@ class Splitter:
     def __init__(self, data: Measurements, m: int | None, n: int | None, *, ordered: bool = False) -> None:
         check_sizes(m, n)
         self.data, self.asked = data, (m, n)
-        items = _item_codes(data)
+        items = data.item_codes
         self.by_item = bool(items.max() >= len(data.counts))
         self._unit = items if self.by_item else np.arange(len(data))
         self._unit_source = data.codes[np.diff(self._unit, prepend=-1) != 0]
@@ -147,7 +142,7 @@ class Splitter:
         """The control from the front of each source and the recovered sample from its back, with no unit in both."""
         codes, counts = self.data.codes, self.data.counts
         order = np.lexsort([row_keys, unit_places[self._unit], codes])
-        place = np.arange(len(codes)) - (np.cumsum(counts) - counts)[codes]
+        place = np.arange(len(codes)) - self.data.starts[codes]
         new_unit = np.diff(self._unit[order], prepend=-1) != 0
         rank, units = unit_places[self._unit[order]], self.units[codes]
         m, n = (quota[codes] for quota in self._quotas())

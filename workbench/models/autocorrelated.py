@@ -20,7 +20,7 @@ from workbench.models.weighted import Mixture, Weighted, WeightedModel
 
 def _decorrelate(samples: Measurements, rho: float) -> tuple[Floats, Floats, Floats]:
     """Each source's least-squares mean and its weight, and residuals that are independent, in order of source."""
-    order, starts = np.argsort(samples.codes, kind="stable"), np.cumsum(samples.counts) - samples.counts
+    order, starts = samples.by_source, samples.starts
     rows = samples.residuals[order]
     fresh = (rows - rho * np.roll(rows, 1, axis=0)) / np.sqrt(1 - rho**2)
     loading = np.full((len(rows), 1), np.sqrt((1 - rho) / (1 + rho)))

@@ -10,7 +10,8 @@ import pandas as pd
 
 from workbench.arrays import LN10, Floats, Ints
 from workbench.data import Measurements, Sample, as_sample
-from workbench.data.columns import suggest_columns, with_text_names
+from workbench.data.frames import suggest_columns
+from workbench.data.measurements import require_measurements
 from workbench.errors import InputError, listing
 from workbench.models.given import Parameters, number
 from workbench.models.result import Result
@@ -152,8 +153,7 @@ class Model(ABC):
         >>> wb.TwoLevelNormal().fit(wb.simulate("glass")).features
         ('K', 'Rb', 'Ba', 'Ti', 'Zr', 'Sr', 'Mn')
         """
-        if not isinstance(background, Measurements):
-            raise InputError("Fit on Measurements: make them with read_measurements or Measurements.from_frame.")
+        require_measurements(background)
         self.features = None
         return self._fit_prepared(self._prepare(background), background.features)
 
@@ -307,7 +307,7 @@ class Model(ABC):
         if isinstance(sample, Measurements):
             features = sample.features
         elif isinstance(sample, pd.DataFrame):
-            features = tuple(suggest_columns(with_text_names(sample))[2])
+            features = tuple(suggest_columns(sample)[2])
         else:
             shape = np.asarray(sample, dtype=object).shape
             size = shape[1] if len(shape) == 2 else len(np.atleast_1d(getattr(self, "between", 0)))
@@ -356,7 +356,7 @@ class Model(ABC):
         return np.vstack([x.values, y.values]).mean(axis=0)
 
     def _moved(self, sample: Measurements, point: Floats) -> Measurements:
-        return replace(sample, values=sample.residuals + point)
+        return sample.with_values(sample.residuals + point)
 
     def _log_evidence(self, samples: Measurements) -> Floats:
         """log f of each source's rows, up to a constant that no background changes. Discrimination needs this."""

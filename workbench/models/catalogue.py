@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NamedTuple
 
 from workbench import models
-from workbench.errors import InputError, listing
+from workbench.errors import one_of
 
 if TYPE_CHECKING:
     from workbench.models.base import Model
@@ -85,6 +85,4 @@ def model_named(name: str, **settings: object) -> Model:
     >>> model_named("score-manhattan", standardise=True)
     ScoreBased(distance='manhattan', standardise=True)
     """
-    if name not in MODELS:
-        raise InputError(f"There is no model '{name}'. Choose one of {listing(MODELS, len(MODELS))}.")
-    return MODELS[name].make(**settings)
+    return MODELS[one_of(name, "model", MODELS)].make(**settings)

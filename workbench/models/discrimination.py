@@ -10,9 +10,10 @@ import pandas as pd
 
 from workbench.arrays import LN10, Floats
 from workbench.data import Measurements, Sample
-from workbench.errors import InputError, listing
+from workbench.data.measurements import require_measurements
+from workbench.errors import InputError, listing, one_of
 from workbench.models.base import Model
-from workbench.models.given import number, one_of
+from workbench.models.given import number
 
 Weights = Mapping[str, float] | Literal["equal"] | None
 
@@ -112,8 +113,7 @@ class Discrimination:
         self.models = {}
         if not isinstance(backgrounds, Mapping) or len(backgrounds) < 2:
             raise InputError("Discrimination needs two or more backgrounds, as {name: Measurements}.")
-        if not all(isinstance(background, Measurements) for background in backgrounds.values()):
-            raise InputError("Fit on Measurements: make them with read_measurements or Measurements.from_frame.")
+        require_measurements(*backgrounds.values())
         given = dict.fromkeys(backgrounds, self.model) if isinstance(self.model, Model) else self.model
         if set(given) != set(backgrounds):
             raise InputError(f"Give a background for each of {listing(given)}, and for no other.")

@@ -60,7 +60,7 @@ def ledoit_wolf_intensity(background: Measurements, residuals: Floats, correlati
     The residuals of one source depend on each other, so that variance is taken over sources.
     """
     freedoms, apart = background.counts - 1, correlation - np.diag(np.diag(correlation))
-    residuals, squares = residuals[np.argsort(background.codes, kind="stable")], 0.0
+    residuals, squares = residuals[background.by_source], 0.0
     for count in np.unique(background.counts):
         rows = residuals[np.repeat(background.counts == count, background.counts)].reshape(-1, count, len(apart))
         squares += np.sum((rows @ rows.mT if count < len(apart) else rows.mT @ rows) ** 2)

@@ -1,13 +1,12 @@
 """Checks on parameters given by hand."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from workbench.arrays import Floats
-from workbench.errors import InputError, listing
+from workbench.errors import InputError
 
 # Each model has its own names and shapes, and checks those that come from a file.
 Parameters = dict[str, Any]
@@ -74,10 +73,3 @@ def interval(given: ArrayLike, name: str) -> tuple[float, float]:
     if limits.shape != (2,) or limits[0] >= limits[1]:
         raise InputError(f"'{name}' must be two numbers, the lower first.")
     return float(limits[0]), float(limits[1])
-
-
-def one_of(given: str, name: str, choices: Iterable[str]) -> str:
-    """One of some words."""
-    if given not in choices:
-        raise InputError(f"There is no {name} '{given}'. Choose one of {listing(choices, 20)}.")
-    return given

@@ -27,8 +27,7 @@ class Items:
                 f"A three-level model needs to know which rows of {samples.name} are replicates of one item (a"
                 " fragment, or a session). Name the item column, or choose a two-level model."
             )
-        labels = 0 if samples.items is None else np.unique(samples.items, return_inverse=True)[1]
-        rows = replace(samples, sources=samples.codes * len(samples) + labels, items=None)
+        rows = replace(samples, sources=samples.item_codes, items=None)
         first = np.unique(rows.codes, return_index=True)[1]
         return cls(rows, replace(samples, values=rows.means, sources=samples.sources[first], items=None))
 

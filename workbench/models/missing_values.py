@@ -1,7 +1,5 @@
 """Means and covariances of tables with gaps, which are NaN here."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from workbench.arrays import Floats
@@ -72,11 +70,7 @@ def within_with_gaps(samples: Measurements, values: Floats, *, imputation: bool,
         inverse = _ratio(np.ones(1), counts)
         a, b = inverse[:, :, None], inverse[:, None, :]
         within = _repaired(_ratio(filled.T @ filled, np.sum(both * (1 - a - b + both * a * b), axis=0).round(9)))
-    return (
-        shrunk(within, replace(samples, values=filled, features=samples.features[: len(within)]))
-        if shrinkage
-        else within
-    )
+    return shrunk(within, samples.with_values(filled, samples.features[: len(within)])) if shrinkage else within
 
 
 def covariance_with_gaps(means: Floats, *, imputation: bool) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.data import Measurements
-from workbench.errors import InputError
+from workbench.errors import InputError, one_of
 from workbench.models.base import Model
 from workbench.models.estimation import require_sources, within_covariance
-from workbench.models.given import Parameters, one_of, vector
+from workbench.models.given import Parameters, vector
 from workbench.models.items import Items
 from workbench.models.rescaling import RESCALINGS
 
@@ -23,7 +23,7 @@ def item_means(samples: Measurements) -> Measurements:
 
 def has_items(background: Measurements) -> bool:
     """Whether some item has several rows, and some source several items."""
-    return background.items is not None and len(background.counts) < len(item_means(background)) < len(background)
+    return len(background.counts) < int(background.item_codes.max()) + 1 < len(background)
 
 
 def varying_features(background: Measurements) -> list[str]:
@@ -35,12 +35,6 @@ def varying_features(background: Measurements) -> list[str]:
             " Check that the rows of a source are separate measurements."
         )
     return [name for name, kept in zip(background.features, varies, strict=True) if kept]
-
-
-def _with_values(samples: Measurements, values: Floats) -> Measurements:
-    changed = replace(samples, values=values)
-    vars(changed)["_grouping"] = samples._grouping  # sorting the ids again would cost more than the model
-    return changed
 
 
 @dataclass(eq=False, kw_only=True)
@@ -67,10 +61,10 @@ class Rescaled(Model):
         data = item_means(background) if by_item else background
         data = data.select(varying_features(data))
         rescale = RESCALINGS[one_of(self.rescaling, "rescaling", RESCALINGS)].of(data)
-        rescaled = _with_values(data, rescale(data.values))
+        rescaled = data.with_values(rescale(data.values))
         origin = rescaled.means.mean(axis=0)
         shared = {"item_means": by_item, "used": list(data.features), **vars(rescale), "origin": origin}
-        self._restore(shared | self._estimate(_with_values(data, rescaled.values - origin)), background)
+        self._restore(shared | self._estimate(data.with_values(rescaled.values - origin)), background)
 
     def _restore(self, parameters: Parameters, background: Measurements) -> None:
         kind, p = RESCALINGS[one_of(self.rescaling, "rescaling", RESCALINGS)], len(parameters["used"])
@@ -84,7 +78,7 @@ class Rescaled(Model):
 
     def _coordinates(self, samples: Measurements) -> Measurements:
         data = (item_means(samples) if self.parameters["item_means"] else samples).select(self.parameters["used"])
-        return _with_values(data, (self._rescale(data.values) - self._origin) @ self._rotation)
+        return data.with_values((self._rescale(data.values) - self._origin) @ self._rotation)
 
     def _prepare(self, samples: Measurements) -> Measurements:
         prepared = super()._prepare(samples)
@@ -93,4 +87,4 @@ class Rescaled(Model):
     def _moved(self, sample: Measurements, point: Floats) -> Measurements:
         """A sample of this size at the point, with the usual scatter. Its own then counts under similarity alone."""
         rows = np.arange(len(sample)) - (len(sample) - 1) / 2
-        return replace(sample, values=point + rows[:, None] / (rows.std(ddof=1) if len(sample) > 1 else 1))
+        return sample.with_values(point + rows[:, None] / (rows.std(ddof=1) if len(sample) > 1 else 1))

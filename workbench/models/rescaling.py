@@ -38,11 +38,11 @@ class BoxCox:
         shift = np.select([low > 0, low == 0], [0, least_positive], (high - low) / 4 - low)
         logs = np.log(values + shift)
         log_unit = logs.mean(axis=0)  # dividing by the geometric mean makes every power's Jacobian 1
-        logs = (logs - log_unit)[np.argsort(background.codes, kind="stable")]
+        logs = (logs - log_unit)[background.by_source]
         counts, likelihoods = background.counts, np.empty((len(_POWERS), p))
         for likelihood, power in zip(likelihoods, _POWERS, strict=True):
             powered = _box_cox(logs, power)
-            means = np.add.reduceat(powered, np.cumsum(counts) - counts) / counts[:, None]
+            means = np.add.reduceat(powered, background.starts) / counts[:, None]
             powered -= np.repeat(means, counts, axis=0)
             within, between = np.einsum("ij,ij->j", powered, powered), means.var(axis=0)
             logged = np.log(np.maximum([within, between], 1e-20 * (within + between) + 1e-300))

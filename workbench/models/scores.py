@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from workbench.arrays import Floats, Ints, blocks
 from workbench.data import Measurements
 from workbench.data.splits import in_standard_order, row_ranks
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, listing, one_of
 from workbench.models.base import Model, Pairs, pair_positions
 from workbench.models.estimation import diagonalise, require_sources, within_covariance
-from workbench.models.given import one_of, points, whole
+from workbench.models.given import points, whole
 from workbench.models.marginal import alike_rows
 from workbench.models.result import Result
 from workbench.models.score_densities import DENSITIES, ScoreDensities
@@ -197,7 +197,7 @@ class ScoreBased(Model):
 
     def _groups(self, samples: Measurements) -> _Groups:
         if self._pairwise:
-            return _Groups(samples.values[np.argsort(samples.codes, kind="stable")] @ self._scaling, samples.counts)
+            return _Groups(samples.values[samples.by_source] @ self._scaling, samples.counts)
         return _Groups(samples.means @ self._scaling, np.ones_like(samples.counts))
 
     def _table(self, x: _Groups, y: _Groups) -> Floats:

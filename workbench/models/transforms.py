@@ -1,7 +1,5 @@
 """Logarithms and log ratios, which every model can take before it looks at the data."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from workbench.data import Measurements
@@ -34,4 +32,4 @@ def transformed(samples: Measurements, transform: str | None, reference: str | N
     if reference is not None:
         column = samples.features.index(reference)
         logs = np.delete(logs, column, axis=1) - logs[:, [column]]
-    return replace(samples, values=logs, features=kept)
+    return samples.with_values(logs, kept)

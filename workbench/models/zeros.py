@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from workbench.arrays import Floats, Mask, blocks
 from workbench.data import Measurements
 from workbench.data.limits import MAX_MAGNITUDE
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, listing, one_of
 from workbench.models.base import Model, Pairs
 from workbench.models.estimation import SLIVER, diagonalise, require_sources, within_covariance
-from workbench.models.given import covariance, number, one_of, points, vector
+from workbench.models.given import covariance, number, points, vector
 from workbench.models.kernel import KernelPopulation
 from workbench.models.marginal import Selection, alike_rows
 from workbench.models.missing_values import covariance_with_gaps, impute, source_means, within_with_gaps
@@ -80,14 +80,14 @@ class _Zeros(Model):
 
     def _prepare(self, samples: Measurements) -> Measurements:
         absent = samples.values == 0 if self.limit is None else samples.values <= number(self.limit, "limit")
-        prepared = super()._prepare(replace(samples, values=np.where(absent, 1, samples.values)))
+        prepared = super()._prepare(samples.with_values(np.where(absent, 1, samples.values)))
         kept = np.isin(samples.features, prepared.features)
         if (rows := absent[:, ~kept].sum()) > 0:
             raise InputError(
                 f"The reference '{self.reference}' is absent from {rows:,} rows of {samples.name}. Choose a reference"
                 " that is always present."
             )
-        return replace(prepared, values=np.where(absent[:, kept], _ABSENT, prepared.values))
+        return prepared.with_values(np.where(absent[:, kept], _ABSENT, prepared.values))
 
     def _source_means(self, samples: Measurements) -> Measurements:
         means, _, present = _Samples.of(samples)

@@ -202,7 +202,7 @@ class TablePicker(widgets.Box):
         self.source.disabled = not has_column
 
     def _in_rows(self, source: str | None, **answers: str) -> tuple[pd.DataFrame, str | None]:
-        from workbench.data.frames import Choices
+        from workbench.data.questions import Choices
         from workbench.data.reading import join_in_rows
 
         choices = Choices(
@@ -234,7 +234,8 @@ class TablePicker(widgets.Box):
         self._offer_features(hints, [column.name for column in columns if column.role == "feature"])
 
     def _read_upload(self) -> None:
-        from workbench.data.frames import Choices, to_measurements
+        from workbench.data.frames import to_measurements
+        from workbench.data.questions import Choices
 
         features = self._require_features()
 

@@ -11,7 +11,7 @@ from workbench.arrays import Floats, Ints, Mask
 from workbench.calibration import Bounded, Calibrator, as_calibrator
 from workbench.data import Measurements
 from workbench.data.splits import check_sizes, deal, row_ranks
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, listing, one_of
 from workbench.models import MODELS, Model, ZerosKernel, ZerosNormal
 from workbench.models.discrimination import Discrimination
 from workbench.notes import Note
@@ -197,8 +197,7 @@ def validate_discrimination(
     """
     if not isinstance(backgrounds, Mapping) or len(backgrounds) < 2:
         raise InputError("Discrimination needs two or more backgrounds, as {name: Measurements}.")
-    if (population := next(iter(backgrounds)) if population is None else population) not in backgrounds:
-        raise InputError(f"There is no population '{population}'. Choose one of {listing(backgrounds)}.")
+    population = next(iter(backgrounds)) if population is None else one_of(population, "population", backgrounds)
     if folds < 2:
         raise InputError("Cross-validation needs at least 2 folds.")
     check_sizes(None, n)

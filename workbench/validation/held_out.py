@@ -6,7 +6,7 @@ from workbench.arrays import Floats
 from workbench.calibration import Bounded, Calibrator, as_calibrator, calibrate_out_of_fold
 from workbench.data import Measurements
 from workbench.data.splits import Splitter
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, one_of
 from workbench.models import Model
 from workbench.progress import Counter, Progress
 from workbench.systems.method import Method, OneModel
@@ -66,8 +66,7 @@ class HeldOut:
         max_pairs: int = MAX_PAIRS,
         seed: int = 0,
     ) -> None:
-        if scheme not in SCHEMES:
-            raise InputError(f"There is no scheme '{scheme}'. Choose {listing(SCHEMES)}.")
+        one_of(scheme, "scheme", SCHEMES)
         data, notes = distinct_sources(background)
         if validation is not None:
             if scheme != "k-fold":

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from workbench.data import Measurements, duplicate_sources
+from workbench.data.measurements import require_measurements
 from workbench.data.splits import in_standard_order
 from workbench.errors import InputError, listing
 
@@ -22,8 +23,7 @@ def without(data: Measurements, ids: set[str]) -> Measurements:
 
 def distinct_sources(data: Measurements) -> tuple[Measurements, tuple[str, ...]]:
     """The table in standard order, with a source that was entered twice kept once, and a note on that."""
-    if not isinstance(data, Measurements):
-        raise InputError("Give Measurements: make them with read_measurements or Measurements.from_frame.")
+    require_measurements(data)
     twins = {later: earlier for earlier, later in duplicate_sources(data)}
     if not twins:
         return in_standard_order(data), ()

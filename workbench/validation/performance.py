@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit, ndtri
 
-from workbench.arrays import LN10, Floats
+from workbench.arrays import LN10, Floats, area_under_roc
 from workbench.calibration.classes import as_numbers, sorted_classes
 from workbench.calibration.isotonic import Steps, pav_steps
 from workbench.errors import InputError
@@ -200,10 +200,8 @@ class Performance:
     def looks_swapped(self) -> bool:
         """Whether a different-source LR usually exceeds a same-source one, clearly more often than by chance."""
         same, different = self.same_source, self.different_source
-        ranks = np.searchsorted(different, same, "left") + np.searchsorted(different, same, "right")
-        area = ranks.mean() / 2 / len(different)
         error = np.sqrt((1 / len(same) + 1 / len(different)) / 12)
-        return bool(area < 0.5 - min(3 * error, 0.4))
+        return bool(area_under_roc(same, different) < 0.5 - min(3 * error, 0.4))
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

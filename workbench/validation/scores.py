@@ -9,7 +9,7 @@ from workbench.calibration import Bounds, Calibrator, calibrate_out_of_fold, elu
 from workbench.data import Scores
 from workbench.errors import InputError
 from workbench.progress import Progress, counted
-from workbench.systems.scores import ScoreSystem, comparable
+from workbench.systems.scores import ScoreSystem
 from workbench.validation.comparisons import Comparisons
 
 
@@ -63,8 +63,8 @@ class ScoreAssessment:
     def to_frame(self) -> pd.DataFrame:
         """One row for each comparison: the file's other columns, its sources, its truth, and each log10 LR."""
         scores, columns = self.scores, dict(self.scores.details)
-        if scores.left is not None and scores.right is not None:
-            columns |= {"source_1": scores.left, "source_2": scores.right}
+        if scores.sources:
+            columns["source_1"], columns["source_2"] = scores.sources
         columns["same_source"] = scores.is_same
         if not self.given:
             columns |= {f"score {name}": values for name, values in zip(scores.names, scores.values.T, strict=True)}
@@ -113,9 +113,7 @@ def assess_scores(
     given = {}
     if scores.scale != "score" or not (system or calibration):
         lrs = zip(prefixes.values(), scores.log10_lrs.T, strict=True)
-        given = {
-            f"{prefix}as given": Comparisons.of(column, scores.is_same, _sources(scores)) for prefix, column in lrs
-        }
+        given = {f"{prefix}as given": Comparisons.of(column, scores.is_same, scores.sources) for prefix, column in lrs}
     if system is None and calibration is None:
         return ScoreAssessment(scores, None, {}, given)
     parts = {"fused" if scores.names[1:] else "calibrated": scores}
@@ -133,13 +131,9 @@ def assess_scores(
     return ScoreAssessment(scores, system, calibrated, given)
 
 
-def _sources(scores: Scores) -> tuple[np.ndarray, np.ndarray] | None:
-    return None if scores.left is None or scores.right is None else (scores.left, scores.right)
-
-
 def _before_bounds(system: ScoreSystem) -> Comparisons:
     known = system.known
     held_out = calibrate_out_of_fold(
-        comparable(known), known.is_same, sources=_sources(known), calibrator=system.calibrator, seed=system.seed
+        known.comparable, known.is_same, sources=known.sources, calibrator=system.calibrator, seed=system.seed
     )
-    return Comparisons.of(held_out.log10_lr, known.is_same, _sources(known), held_out.description)
+    return Comparisons.of(held_out.log10_lr, known.is_same, known.sources, held_out.description)

@@ -12,7 +12,7 @@ from workbench.cache import cached
 from workbench.calibration import Calibrator, Logistic, calibrator_named
 from workbench.calibration.classes import sorted_classes
 from workbench.data import Scores
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, one_of
 from workbench.progress import Progress, counted, stages
 from workbench.validation.entropy import cllr, cost
 from workbench.validation.many_fits import logistic_lines
@@ -164,8 +164,7 @@ def score_sampling(
     (10,)
     """
     pools = sorted_classes(same_source, different_source)
-    if vary not in EXPERIMENTS:
-        raise InputError(f"'vary' must be one of {listing(EXPERIMENTS)}, not '{vary}'.")
+    one_of(vary, "way to vary the sets called", EXPERIMENTS)
     if speakers < 2 or repeats < 1:
         raise InputError("Score sampling needs at least 2 speakers and 1 repeat.")
     needed = 2 * speakers + (vary != "both")  # beside a fixed set, the other needs something to vary with
@@ -219,7 +218,7 @@ class _Speakers:
 
 @cached()
 def _named_speakers(scores: Scores) -> _Speakers | None:
-    return None if scores.left is None or scores.right is None else _Speakers(scores)
+    return _Speakers(scores) if scores.sources else None
 
 
 def most_speakers(scores: Scores) -> int:
@@ -336,8 +335,10 @@ def sampling_study(settings: Sampling, progress: Progress | None = None) -> Samp
                 f"Sets of {settings.speakers} need {_SETS_NEEDED * settings.speakers} speakers with a same-source"
                 f" score, so that the draws can differ. {scores.name} has enough for sets of {most}."
             )
-        comparable = scores.values if scores.scale == "score" else scores.log10_lrs
-        values, named = comparable[:, scores.names.index(settings.system or scores.names[0])], _named_speakers(scores)
+        values, named = (
+            scores.comparable[:, scores.names.index(settings.system or scores.names[0])],
+            _named_speakers(scores),
+        )
         same, different = values[scores.is_same], values[~scores.is_same]
     studies = {}
     for vary, part in zip(EXPERIMENTS, stages(progress, len(EXPERIMENTS)), strict=True):
