@@ -1,6 +1,7 @@
 """Each test shows a fault in Voilà as it is installed. If one fails, the patch that it names is no longer needed."""
 
 import asyncio
+import inspect
 import json
 import re
 import resource
@@ -19,12 +20,14 @@ import traitlets
 from jupyter_server.auth.identity import PasswordIdentityProvider
 from jupyter_server.services.kernels.connection.base import serialize_binary_message
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager, ServerKernelManager
+from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
 from voila import app, utils
 from voila.configuration import VoilaConfiguration
 from voila.execute import executenb
 from voila.exporter import VoilaExporter
 from voila.paths import collect_template_paths
 from voila.tornado import kernel_websocket_handler
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the conditions are recreated on Linux")
 ANOTHER_HOST = r"""(?:src|href)=["']https://"""
@@ -125,7 +128,13 @@ def test_init_handlers_for_the_list_of_files(voila):
     assert re.search(ANOTHER_HOST, voila.get("voila/tree").text)
 
 
-def test_init_handlers_for_the_socket(monkeypatch):
+def test_prompt_socket_for_its_delay():
+    above_tornado = [kind for kind in VoilaKernelWebsocketHandler.__mro__[:-1] if "tornado.web" not in kind.__module__]
+    assert KernelWebsocketHandler in above_tornado
+    assert not any("nodelay" in inspect.getsource(kind) for kind in above_tornado)
+
+
+def test_prompt_socket_for_its_loop(monkeypatch):
     loops = []
     monkeypatch.setattr(kernel_websocket_handler, "range", lambda count: loops.append(count) or [], raising=False)
     kernel_websocket_handler.read_header_from_binary_message(serialize_binary_message({"buffers": [b"a chart"]}))
@@ -154,6 +163,16 @@ def test_quiet_kernel():
     cell = nbformat.v4.new_code_cell("import ipywidgets\nslider = ipywidgets.IntSlider(description='never shown')")
     heard = executenb(nbformat.v4.new_notebook(cells=[cell]), kernel_name="python3").metadata.widgets
     assert "never shown" in str(heard)
+
+
+@pytest.mark.parametrize("condition", ["", laptops.NO_FORK], ids=["forked", "started"])
+def test_our_kernels_are_quietened(tmp_path, condition):
+    cell = nbformat.v4.new_code_cell("from ipykernel.comm.comm import BaseComm\nprint(BaseComm.publish_msg.__name__)")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "page.ipynb")
+    command = laptops.command("workbench.cli.main", condition)
+    with driving.serving("--page", tmp_path / "page.ipynb", command=command) as server, requests.Session() as http:
+        http.trust_env = False
+        assert "publish_if_heard" in http.get(server.url("page"), timeout=120).text
 
 
 def test_the_templates_cookie(page):

@@ -16,7 +16,6 @@ _IMPORTED_LATE = (
     "pooch",
     "scipy.signal",
     "scipy.stats",
-    "workbench.cli.quiet_kernel",
 )
 
 for module in pkgutil.walk_packages(workbench.__path__, "workbench."):

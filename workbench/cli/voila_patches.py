@@ -3,12 +3,12 @@
 ``tests/cli/test_voila_patches.py`` shows each fault in Voilà as it is installed. When one of those tests fails, Voilà
 has been mended, and the patch that the test names should go.
 
-Three more are in the page template, ``index.html.j2``, because a hub uses that and none of this file: it sets the
-cookie that ending a kernel needs, drops stylesheets from other hosts, and keeps to Voilà's own MathJax. One
-runs in the kernels: ``quiet_kernel.py``.
+A hub uses our page template and none of this file, so what a hub also needs is in ``index.html.j2``: the cookie that
+ending a kernel takes, no stylesheets from other hosts, and Voilà's own MathJax.
 """
 
 import asyncio
+import inspect
 import mimetypes
 import selectors
 import sys
@@ -33,7 +33,6 @@ from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 PAGES = "voila/render/dashboards/"
 _OPEN_FILES = 10_240  # the most that macOS grants
 _SOCKETS_AT_ONCE = 500
-_KERNEL_OPTIONS = ["--HistoryManager.enabled=False", "--ext=workbench.cli.quiet_kernel"]
 
 
 def ignore_registered_media_types() -> None:
@@ -107,6 +106,34 @@ class ThisPython(KernelSpecManager):
         return []  # which leaves the kernel of the running Python
 
 
+def _quiet_kernel() -> None:
+    """Keep widgets silent while a cell runs, but for ``Output`` widgets, whose page Voilà stands in for.
+
+    While Voilà runs a notebook, every widget announces itself and each change. No page is listening yet: it asks for
+    all their states afterwards. The server reads each message twice all the same, which is most of its work for a
+    visit. This function is sent to each kernel as text, because importing this file there would import all of Voilà.
+    """
+    import threading
+
+    from ipykernel.comm.comm import BaseComm
+    from ipykernel.kernelbase import Kernel
+    from IPython.core.interactiveshell import InteractiveShell
+
+    publish, outputs, running = BaseComm.publish_msg, set(), threading.Event()
+
+    def publish_if_heard(comm: BaseComm, kind: str, data: dict | None = None, **parts: object) -> None:
+        comm.kernel = Kernel.instance()  # as publishing would have; a widget without one never speaks again
+        if kind == "comm_open" and (data or {}).get("state", {}).get("_model_name") == "OutputModel":
+            outputs.add(comm.comm_id)
+        if comm.comm_id in outputs or not running.is_set():
+            publish(comm, kind, data, **parts)
+
+    events = InteractiveShell.instance().events
+    events.register("pre_run_cell", lambda _cell: running.set())
+    events.register("post_run_cell", lambda _result: running.clear())
+    BaseComm.publish_msg = publish_if_heard  # type: ignore[method-assign, assignment]
+
+
 class CappedKernelManager(AsyncMappingKernelManager):
     """Voilà starts kernels until memory runs out. Past ``max_kernels``, a visitor gets the template's 503 page."""
 
@@ -119,7 +146,9 @@ class CappedKernelManager(AsyncMappingKernelManager):
         name = options["kernel_id"] = self.new_kernel_id()
         self._starting |= {name}
         try:
-            return await super().start_kernel(**options, extra_arguments=_KERNEL_OPTIONS)
+            quieten = inspect.getsource(_quiet_kernel) + "_quiet_kernel()"
+            settings = ["--HistoryManager.enabled=False", f"--IPKernelApp.exec_lines=exec({quieten!a}, dict())"]
+            return await super().start_kernel(**options, extra_arguments=settings)
         finally:
             self._starting -= {name}
 
@@ -139,6 +168,18 @@ class TokenOnly(IdentityProvider):
         return self.generate_anonymous_user(handler) if typed.rpartition("token=")[2] == self.token else None
 
 
+class PromptSocket(KernelWebsocketHandler):
+    """A page's connection to its kernel, in place of Voilà's, for two reasons.
+
+    Voilà's loops for ever on binary data to a client of the older protocol. All it adds to Jupyter's is hiding the code
+    of cells, and ours is no secret. Both leave Nagle's algorithm on, which holds up each step of a drag by 40 ms.
+    """
+
+    async def open(self, kernel_id: str) -> None:
+        self.set_nodelay(True)
+        await super().open(kernel_id)
+
+
 class PatchedVoila(Voila):
     """Voilà's application. ``announce`` is called with the port, once that is open."""
 
@@ -153,9 +194,7 @@ class PatchedVoila(Voila):
         # Voilà's own list of files calls another host.
         to_home = {"url": f"{self.base_url}{PAGES}index.ipynb", "permanent": False}
         home = (f"{self.server_url}(?:voila/tree.*)?", web.RedirectHandler, to_home)
-        # Voilà's socket handler loops for ever on binary data to a client of the older protocol. All it adds to
-        # Jupyter's is hiding the code of cells, and ours is no secret.
-        swaps = {VoilaKernelWebsocketHandler: KernelWebsocketHandler}
+        swaps = {VoilaKernelWebsocketHandler: PromptSocket}
         return [home, *((path, swaps.get(kind, kind), *rest) for path, kind, *rest in super().init_handlers())]
 
     def start(self) -> None:
