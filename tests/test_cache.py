@@ -4,6 +4,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 import workbench as wb
@@ -42,7 +43,20 @@ def test_only_built_in_data_reach_the_disk(tmp_path, monkeypatch):
         work(Settings(private))
     assert not list(tmp_path.iterdir())
     work(Settings(built_in(wb.simulate(sources=5), "five sources")))
-    assert len(list(tmp_path.iterdir())) == 1
+    assert len(list(tmp_path.glob("*.result"))) == 1
+
+
+def test_shared_arrays_come_back_whole_and_a_change_to_one_reaches_nobody_else(tmp_path, monkeypatch):
+    monkeypatch.setenv(SHARED_FOLDER, str(tmp_path))
+
+    def arrays():
+        table = np.arange(12.0).reshape(3, 4)
+        return [np.array([True, False, True]), table, np.empty(0), table.T, table[:, ::2], np.array(["a", "bc"])]
+
+    one_process, another = cached(shared=True)(arrays), cached(shared=True)(arrays)
+    one_process()[1][:] = -1
+    for shared, own in zip(another(), arrays(), strict=True):
+        np.testing.assert_array_equal(shared, own, strict=True)
 
 
 def test_processes_that_ask_together_compute_once(tmp_path, monkeypatch):

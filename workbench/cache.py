@@ -8,6 +8,7 @@ import dataclasses
 import functools
 import hashlib
 import inspect
+import mmap
 import os
 import pickle
 import sqlite3
@@ -17,7 +18,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import ParamSpec, TypeVar, cast
 
 from workbench.progress import Progress
 
@@ -27,6 +28,7 @@ T = TypeVar("T")
 SHARED_FOLDER = "LR_WORKBENCH_SHARED_CACHE"
 
 _POLL_SECONDS = 0.05
+_ALIGNMENT = 64  # bytes
 _built_in: dict[int, Hashable] = {}  # the names of built-in data, by the identity of the objects that hold them
 
 
@@ -99,14 +101,34 @@ def _share(path: Path, work: Callable[[], T], waiting: Progress) -> T:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
                 waiting(0, 1)
-        store.execute("CREATE TABLE IF NOT EXISTS result (pickle BLOB)")
-        stored = store.execute("SELECT pickle FROM result").fetchone()
-        if stored is None:
-            result = work()
-            store.execute("INSERT INTO result VALUES (?)", [pickle.dumps(result)])
-            store.execute("COMMIT")
-            return result
-    return pickle.loads(stored[0])
+        kept = path.with_suffix(".result")
+        if not kept.exists():
+            _dump(work(), kept)
+    return cast(T, _load(kept))
+
+
+def _dump(result: object, path: Path) -> None:
+    """A pickle, and after it the bytes of each array in it."""
+    arrays: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(result, protocol=5, buffer_callback=arrays.append)
+    with (draft := path.with_suffix(".draft")).open("wb") as file:
+        pickle.dump((rest, [array.raw().nbytes for array in arrays]), file)
+        for array in arrays:
+            file.write(bytes(-file.tell() % _ALIGNMENT))
+            file.write(array.raw())
+    draft.replace(path)
+
+
+def _load(path: Path) -> object:
+    """Arrays are mapped rather than read, so a room's kernels hold one copy between them until one writes to it."""
+    with path.open("rb") as file:
+        (rest, sizes), end = pickle.load(file), file.tell()
+        mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    arrays = []
+    for size in sizes:
+        start = end + -end % _ALIGNMENT
+        arrays.append(mapped[start : (end := start + size)])
+    return pickle.loads(rest, buffers=arrays)
 
 
 class _Attempt:
