@@ -14,7 +14,7 @@ import psutil
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
-_SETTLED = """() => !document.querySelector('.wb-restoring, .wb-panel [aria-busy]') &&
+_SETTLED = """() => !document.querySelector('.wb-restoring, .wb-postponed, .wb-panel [aria-busy]') &&
     [...document.querySelectorAll('.wb-board')].filter((b) => b.offsetParent).every((b) =>
         b.dataset.state != 'busy' && b.dataset.serial == b.dataset.latest && b.dataset.kernel != 'busy' &&
         [...b.querySelectorAll('.wb-chart')].every((c) => c.dataset.drawn == b.dataset.serial))"""

@@ -1,6 +1,7 @@
 """The shell, without a browser."""
 
 import json
+import queue
 import threading
 from dataclasses import dataclass
 
@@ -109,3 +110,40 @@ def test_kept_work_comes_back_whole_and_none_of_it_is_in_the_address():
 
 def test_typed_words_never_go_into_the_address():
     assert Dashboard(page(), count=5, words="R v Adams").memory.work["query"] == "count=5"
+
+
+def test_cards_out_of_sight_wait_until_the_browser_asks_for_them():
+    drawn = []
+
+    def below(result):
+        drawn.append(result.count)
+        return str(result.count)
+
+    dashboard = Dashboard(page(cards=[answer, below]))
+    dashboard.board.out_of_sight = ["below"]
+    for count in 2, 3:
+        dashboard.set(count=count)
+    top, bottom = dashboard.board.frame["cards"]
+    assert ("count=3" in top["html"], "html" in bottom, drawn) == (True, False, [1])
+    dashboard.board.handlers["catch-up"]()
+    assert (dashboard.board.frame["cards"][1]["html"], drawn) == ("3", [1, 3])
+
+
+def test_a_resting_slider_has_its_next_step_worked_out_but_not_shown():
+    computed = queue.Queue()
+
+    def compute(settings):
+        computed.put(settings.count)
+        if settings.count == 4:
+            raise InputError("Too many.")
+        return settings.count
+
+    dashboard = Dashboard(page(compute))
+    dashboard.controls["count"].value = 2
+    assert [computed.get(timeout=30) for _ in range(3)] == [1, 2, 3]
+    assert state(dashboard) == ("ready", ["2"])
+    dashboard.controls["count"].value = 3
+    assert computed.get(timeout=30) == 4
+    assert state(dashboard) == ("ready", ["3"])
+    dashboard.controls["count"].value = 4
+    assert state(dashboard) == ("error", [])

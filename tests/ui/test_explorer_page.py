@@ -141,6 +141,26 @@ def test_every_control_is_in_reach_on_a_phone_and_a_tablet(browser, server, widt
     visitor.close()
 
 
+def test_a_card_that_a_drag_left_behind_is_blank_until_it_has_caught_up(visitor, server):
+    visitor.page.set_viewport_size({"width": 1366, "height": 500})
+    visitor.open(server.url("explorer", "model=normal"))
+    visitor.page.evaluate(
+        """() => {
+          const card = document.querySelector('[data-card=equation]');
+          window.seen = new Set();
+          addEventListener('wb-frame', () => seen.add(getComputedStyle(card).visibility));
+        }"""
+    )
+    visitor.nudge("m, control", times=2)
+    assert visitor.page.evaluate("[...seen]") == ["hidden", "visible"]
+    assert "m = 5" in visitor.card("equation").inner_text()
+    visitor.card("equation").scroll_into_view_if_needed()
+    visitor.settle().page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    visitor.page.evaluate("seen.clear()")
+    visitor.nudge("m, control")
+    assert visitor.page.evaluate("[...seen]") == ["visible"]
+
+
 def test_charts_save(visitor, server):
     visitor.open(server.url("explorer"))
     card = visitor.card("ece")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -139,15 +140,14 @@ class Setup:
 
 @dataclass(frozen=True, eq=False)
 class Exploration:
-    """One case. ``results`` and the curves along the world's two grids are by model, the chosen one first."""
+    """One case. Its fitted ``models``, their ``results`` and their curves are by name, the chosen one first."""
 
     setup: Setup
     background: Measurements
     control: Floats
     recovered: Floats
+    models: dict[str, Model]
     results: dict[str, Result]
-    by_gap: dict[str, Floats]
-    by_position: dict[str, Floats]
     known: KnownPerformance
     pinned: Exploration | None
 
@@ -155,6 +155,23 @@ class Exploration:
     def result(self) -> Result:
         """The chosen model's LR."""
         return self.results[self.setup.model]
+
+    @cached_property
+    def by_gap(self) -> dict[str, Floats]:
+        """The log10 LR with the recovered sample at each of the world's gaps from the control."""
+        return self._moved_by(np.zeros_like(self.setup.world.gaps), self.setup.world.gaps - self.setup.gap)
+
+    @cached_property
+    def by_position(self) -> dict[str, Floats]:
+        """The log10 LR with both samples moved, so that the control is at each of the world's positions."""
+        shifts = self.setup.world.positions - self.setup.x
+        return self._moved_by(shifts, shifts)
+
+    def _moved_by(self, control_shifts: Floats, recovered_shifts: Floats) -> dict[str, Floats]:
+        feature, each = self.setup.world.feature, np.arange(len(control_shifts))
+        controls = samples(control_shifts[:, None] + self.control, feature)
+        recovereds = samples(recovered_shifts[:, None] + self.recovered, feature)
+        return {name: model.log10_lrs(controls, recovereds, (each, each)) for name, model in self.models.items()}
 
 
 def _pattern(rows: int) -> Floats:
@@ -183,28 +200,21 @@ def explore(setup: Setup) -> Exploration:
     >>> round(10**case.result.log10_lr)
     12
     """
-    analysis, world, x, gap = setup.analysis, setup.world, setup.x, setup.gap
+    analysis = setup.analysis
     background = analysis.background()
-    control, recovered = (analysis.true_sigma * _pattern(rows) for rows in (setup.m, setup.n))
+    control = setup.x + analysis.true_sigma * _pattern(setup.m)
+    recovered = setup.x + setup.gap + analysis.true_sigma * _pattern(setup.n)
     names = dict.fromkeys([setup.model, "kernel", "normal"])
     fitted = {name: analysis.make(name, background).fit(background) for name in names}
-    # Both curves in one call: first the case's own control with each gap, then both samples at each position.
-    controls = samples(np.r_[x, world.positions][:, None] + control, world.feature)
-    recovereds = samples(np.r_[x + world.gaps, world.positions + gap][:, None] + recovered, world.feature)
-    count = len(world.gaps)
-    each = np.arange(count + len(world.positions))
-    pairs = np.maximum(each - count + 1, 0), each
-    curves = {name: model.log10_lrs(controls, recovereds, pairs) for name, model in fitted.items()}
     return Exploration(
         setup,
         background,
-        x + control,
-        x + gap + recovered,
-        {name: model.compare(x + control, x + gap + recovered) for name, model in fitted.items()},
-        {name: lrs[:count] for name, lrs in curves.items()},
-        {name: lrs[count:] for name, lrs in curves.items()},
+        control,
+        recovered,
+        fitted,
+        {name: model.compare(control, recovered) for name, model in fitted.items()},
         evaluate(analysis),
-        explore(Setup(world, **dict(setup.pinned))) if setup.pinned else None,
+        explore(Setup(setup.world, **dict(setup.pinned))) if setup.pinned else None,
     )
 
 

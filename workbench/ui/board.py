@@ -35,6 +35,8 @@ class Card:
         A chart's least height, and the size of its words, in pixels.
     plain
         Whether to leave out the frame around it.
+    postponed
+        Whether its content is out of date, so that the page keeps its place blank.
 
     Examples
     --------
@@ -49,11 +51,14 @@ class Card:
     rows: int = 1
     plain: bool = False
     font_size: int = 13
+    postponed: bool = False
 
     def packed(self) -> Json:
         """What the browser needs to draw it."""
         layout = {"name": self.name, "span": self.span, "rows": self.rows, "plain": self.plain}
         plot = self.content
+        if self.postponed:
+            return layout | {"postponed": True}
         if not isinstance(plot, Plot):
             return layout | {"html": str(escape(plot))}
         words = {"title": plot.title, "caption": plot.caption, "legend": plot.legend_entries()}
@@ -81,15 +86,20 @@ class Board(anywidget.AnyWidget):
     _css = (STATIC / "panel.css").read_text(encoding="utf-8")
     frame: Any = traitlets.Dict({"state": "busy", "cards": [], "serial": 0}).tag(sync=True, to_json=_serialised)
     progress = traitlets.Float().tag(sync=True)
+    out_of_sight: traitlets.List[str] = traitlets.List().tag(sync=True)  # the names of cards, as the browser reports
 
     def __init__(self) -> None:
         super().__init__()
         self.cards: dict[str, Card] = {}
-        self.handlers: dict[str, Callable[..., None]] = {}  # "cancel", "again" and "pick"
+        self.handlers: dict[str, Callable[..., None]] = {}  # "cancel", "again", "pick" and "catch-up"
         self.on_msg(self._receive)
 
     def show(self, cards: Sequence[Card]) -> None:
         self._set(cards, state="ready")
+
+    def complete(self, cards: Sequence[Card]) -> None:
+        """Show the same result again, with the cards that were postponed."""
+        self._set(cards, state="ready", serial=self.frame["serial"])
 
     def say(self, message: str, state: str = "error", *, cancellable: bool = False, cards: Sequence[Card] = ()) -> None:
         """Replace the results with a message, above any ``cards``. ``state``: error, question, busy or cancelled."""

@@ -4,7 +4,8 @@ import dataclasses
 import inspect
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Generic, Self, cast
@@ -12,6 +13,7 @@ from typing import Generic, Self, cast
 import ipywidgets as widgets
 import traitlets
 
+from workbench.cache import cached
 from workbench.errors import InputError
 from workbench.ui import controls
 from workbench.ui.board import Card
@@ -21,6 +23,14 @@ from workbench.ui.memory import Memory
 from workbench.ui.page import Page, Picker, Place, Result, Settings
 from workbench.ui.panel import Panel
 from workbench.ui.transfer import FilePicker
+
+_REST_SECONDS = 0.04  # longer than the gaps in a drag, and shorter than those between key presses
+
+
+def _as_setting(value: object) -> object:
+    if isinstance(value, float):
+        return float(f"{value:.12g}")  # without what adding up steps has left on it
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _descendants(widget: widgets.Widget) -> Iterator[widgets.Widget]:
@@ -77,14 +87,22 @@ class Dashboard(Panel, Generic[Settings, Result]):
         self._places, self._show = self._chosen_places(show), show
         self._takes_progress = "progress" in inspect.signature(page.compute).parameters
         self._job: Job | None = None
+        self._work = cached(2)(page.compute)
+        self._looking_ahead: threading.Timer | None = None
         self._result: Result | None = None
         self._seen: dict[str, object] = {}
         self._deferred: dict[str, object] = {}
         self._followed = False
+        self._drawn: list[list[Card]] = [[] for _ in self._places]
 
         super().__init__(lambda **_: self._cards(self.result), own, self._rail_for(sliders, own), start=False)
         controls.reveal(False, *(self.inputs[name] for name in self._fixed if name in self.inputs))
-        self.board.handlers |= {"pick": self._pick, "cancel": self._cancel, "again": self.refresh}
+        self.board.handlers |= {
+            "pick": self._pick,
+            "cancel": self._cancel,
+            "again": self.refresh,
+            "catch-up": self._catch_up,
+        }
         if self.is_whole:
             self._surround()
         for widget in dict.fromkeys(each for part in (self, *self.inputs.values()) for each in _descendants(part)):
@@ -147,9 +165,7 @@ class Dashboard(Panel, Generic[Settings, Result]):
         part = self.controls[name]
         if isinstance(part, FilePicker):
             return part.files()
-        if isinstance(part.value, float):
-            return float(f"{part.value:.12g}")  # the number shown, without what adding up steps has left on it
-        return tuple(part.value) if isinstance(part.value, list) else part.value
+        return _as_setting(part.value)
 
     def changed(self, name: str, key: object) -> bool:
         """For ``adjust`` and ``follow``: whether ``key`` differs from the one last given under this name."""
@@ -192,6 +208,20 @@ class Dashboard(Panel, Generic[Settings, Result]):
         for name in filter(self._fields.__contains__, self._pickers):
             self.read(name)
 
+    def _control_changed(self, change: traitlets.Bunch) -> None:
+        """Draw the cards again. If a slider has moved and now rests, work out its next step meanwhile."""
+        if self._looking_ahead:
+            self._looking_ahead.cancel()
+        self.refresh()
+        if hasattr(change.owner, "onward") and not (self._held or self._takes_progress):
+            self._looking_ahead = threading.Timer(_REST_SECONDS, self._look_ahead, [change.owner, change.old])
+            self._looking_ahead.start()
+
+    def _look_ahead(self, slider: widgets.Widget, before: float) -> None:
+        with self.lock, suppress(Exception):  # whatever goes wrong is reported if the slider does go there
+            step = {name: _as_setting(slider.onward(before)) for name, each in self.controls.items() if each is slider}
+            self._work(dataclasses.replace(self.settings, **step))  # type: ignore[type-var]
+
     def _update(self) -> None:
         """Compute and draw again. Work on earlier settings stops, but for cached parts that are still wanted."""
         earlier, self._job, self._result = self._job, None, None
@@ -215,7 +245,7 @@ class Dashboard(Panel, Generic[Settings, Result]):
             self._job.start()
             self._job.wait_briefly()
         else:
-            self._result = cast(Result, self.page.compute(settings))
+            self._result = cast(Result, self._work(settings))
 
     def _present(self) -> bool:
         """Show how far the work has come. Returns False if ``follow`` changed a control, so that it is out of date."""
@@ -225,13 +255,13 @@ class Dashboard(Panel, Generic[Settings, Result]):
         result = cast(Result | None, job.result) if job else self._result
         if result is not None and not self._follow(result):
             return False
-        cards = [] if result is None else self._cards(result)
         if job and not job.finished:
             self.board.progress = 0
-            self.board.say(f"{job.label}…", "busy", cancellable=True, cards=cards)
+            self.board.say(f"{job.label}…", "busy", cancellable=True, cards=self._cards(result))
         else:
             self._result = result
-            self.board.show(cards)
+            was_quick = self.board.frame["state"] == "ready"
+            self.board.show(self._cards(result, postpone=self.board.out_of_sight if was_quick else ()))
         return True
 
     def _follow(self, result: Result) -> bool:
@@ -245,9 +275,22 @@ class Dashboard(Panel, Generic[Settings, Result]):
                 self.put(name, value)
         return self.values == before
 
-    def _cards(self, result: Result) -> list[Card]:
-        cards = [card for place in self._places for card in place.cards(result)]
+    def _cards(self, result: Result | None, postpone: Collection[str] = ()) -> list[Card]:
+        """A slider need not wait for the cards in ``postpone``. The browser asks for them when it pauses or scrolls."""
+
+        def draw(place: Place[Result], before: list[Card]) -> list[Card]:
+            if before and all(card.name in postpone for card in before):
+                return [dataclasses.replace(card, postponed=True) for card in before]
+            return [] if result is None else place.cards(result)
+
+        self._drawn = list(map(draw, self._places, self._drawn))
+        cards = [card for drawn in self._drawn for card in drawn]
         return cards if self._show is None else only(cards, list(dict.fromkeys([*self._show, *self.page.always])))
+
+    def _catch_up(self) -> None:
+        with self.lock, self.describe_errors():
+            if any(card.postponed for card in self.board.cards.values()):
+                self.board.complete(self._cards(self.result))
 
     def _job_changed(self) -> None:
         is_current = True

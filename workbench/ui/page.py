@@ -72,8 +72,8 @@ class Place(Generic[Result]):
         """What ``draw`` makes of a result, as cards."""
         drawn = self.draw(result)
         if isinstance(drawn, Plot | str):
-            sizes = {"height": self.height, "rows": self.rows, "font_size": self.font_size}
-            return [Card(self.name, drawn, self.span, plain=self.plain, **sizes)]
+            name, height, rows, font_size = self.name, self.height, self.rows, self.font_size
+            return [Card(name, drawn, self.span, height=height, rows=rows, plain=self.plain, font_size=font_size)]
         return [drawn] if isinstance(drawn, Card) else list(drawn or ())
 
 

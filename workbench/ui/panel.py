@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, Self
 
 import ipywidgets as widgets
+import traitlets
 
 from workbench.errors import InputError
 from workbench.ui.board import Board, Card
@@ -58,7 +59,7 @@ class Panel(widgets.Box):
         super().__init__([self.rail, self.board] if self.rail.children else [self.board])
         self.add_class("wb-panel")
         for control in self.controls.values():
-            control.observe(self.refresh, "value")
+            control.observe(self._control_changed, "value")
         if start:
             self.refresh()
 
@@ -84,6 +85,9 @@ class Panel(widgets.Box):
         with self.batch_updates():
             for name, value in values.items():
                 self.controls[name].value = value
+        self.refresh()
+
+    def _control_changed(self, change: traitlets.Bunch) -> None:
         self.refresh()
 
     def refresh(self, _change: object = None) -> None:

@@ -79,7 +79,7 @@ function rewrite(root, html) {
 
 class Chart {
   constructor(model, name, root) {
-    Object.assign(this, { model, name, root, visible: true, shown: {} });
+    Object.assign(this, { model, name, root, shown: {} });
     this.title = element("h2");
     this.caption = element("p", "wb-caption");
     this.canvas = element("div", "wb-chart");
@@ -93,17 +93,11 @@ class Chart {
     const head = element("div", "wb-card-head");
     head.append(this.title, tools);
     root.append(head, this.legend, this.canvas, this.caption);
-    this.watchers = [
-      new ResizeObserver(([entry]) => {
-        this.size = entry.contentRect;
-        this.draw();
-      }),
-      new IntersectionObserver((entries) => {
-        this.visible = entries.at(-1).isIntersecting;
-        if (this.visible && this.waiting) this.draw();
-      }),
-    ];
-    this.watchers.forEach((watcher) => watcher.observe(this.canvas));
+    this.watcher = new ResizeObserver(([entry]) => {
+      this.size = entry.contentRect;
+      this.draw();
+    });
+    this.watcher.observe(this.canvas);
   }
 
   update(card) {
@@ -113,15 +107,10 @@ class Chart {
     if (before.caption !== card.caption) this.caption.textContent = card.caption;
     if (before.height !== card.height) this.canvas.style.minHeight = `${card.height}px`;
     if (JSON.stringify(before.legend) !== JSON.stringify(card.legend)) this.legend.replaceChildren(...card.legend.map(legendEntry));
-    clearTimeout(this.waiting);
-    // A chart out of sight catches up when the drag pauses, or when it comes into view.
-    if (this.visible) this.draw();
-    else this.waiting = setTimeout(() => this.draw(), 250);
+    this.draw();
   }
 
   async draw() {
-    clearTimeout(this.waiting);
-    this.waiting = null;
     this.stale = true;
     if (this.drawing || !this.size?.width) return;
     this.drawing = true;
@@ -167,8 +156,7 @@ class Chart {
   }
 
   remove() {
-    clearTimeout(this.waiting);
-    this.watchers.forEach((watcher) => watcher.disconnect());
+    this.watcher.disconnect();
     this.view?.finalize();
   }
 }
@@ -190,6 +178,27 @@ function render({ model, el }) {
   const again = button("Start again", () => model.send({ kind: "again" }));
   status.append(words, bar, cancel, again);
 
+  // Cards out of sight are left blank, and catch up when the drag pauses or when one of them comes into view.
+  let pause;
+  function catchUp() {
+    clearTimeout(pause);
+    const postponed = [...cards.values()].filter((card) => card.postponed);
+    if (postponed.length) pause = setTimeout(() => model.send({ kind: "catch-up" }), postponed.some((card) => !card.unseen) ? 0 : 250);
+  }
+  const sight = new IntersectionObserver((entries) => {
+    for (const { target, isIntersecting } of entries) Object.assign(cards.get(target.dataset.card) ?? {}, { unseen: !isIntersecting });
+    model.set("out_of_sight", [...cards.keys()].filter((name) => cards.get(name).unseen));
+    model.save_changes();
+    catchUp();
+  });
+  function discard(name) {
+    const { chart, root } = cards.get(name);
+    chart?.remove();
+    sight.unobserve(root);
+    root.remove();
+    cards.delete(name);
+  }
+
   function show() {
     const frame = model.get("frame");
     if (frame.message || !status.hidden) {
@@ -204,30 +213,29 @@ function render({ model, el }) {
     const contents = JSON.parse(frame.cards);
     const { buffer, byteOffset, byteLength } = frame.numbers;
     const numbers = new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
-    const wanted = new Set(contents.map((card) => card.name + !!card.datasets));
-    for (const [key, card] of cards) {
-      if (wanted.has(key)) continue;
-      card.chart?.remove();
-      card.root.remove();
-      cards.delete(key);
+    for (const [name, card] of cards) {
+      const content = contents.find((each) => each.name === name);
+      if (!content || (!content.postponed && !content.datasets !== !card.chart)) discard(name);
     }
     contents.forEach((content, place) => {
-      const key = content.name + !!content.datasets;
-      if (!cards.has(key)) {
+      if (!cards.has(content.name)) {
         const root = element("section");
         root.dataset.card = content.name;
-        cards.set(key, { root, chart: content.datasets && new Chart(model, content.name, root) });
+        cards.set(content.name, { root, chart: content.datasets && new Chart(model, content.name, root) });
+        sight.observe(root);
       }
-      const card = cards.get(key);
+      const card = Object.assign(cards.get(content.name), { postponed: content.postponed });
       if (grid.children[place] !== card.root) grid.insertBefore(card.root, grid.children[place] ?? null);
-      const look = `wb-card wb-span-${content.span} wb-rows-${content.rows} ${content.plain ? "wb-plain" : ""}`;
+      const look = `wb-card wb-span-${content.span} wb-rows-${content.rows} ${content.plain ? "wb-plain" : ""} ${content.postponed ? "wb-postponed" : ""}`;
       if (card.root.className !== look) card.root.className = look;
+      if (content.postponed) return;
       if (card.chart) card.chart.update({ ...content, numbers, serial: frame.serial });
       else if (card.root.html !== content.html) rewrite(card.root, content.html);
     });
     el.dataset.state = frame.state;
     el.dataset.serial = el.dataset.latest = frame.serial;
     dispatchEvent(new Event("wb-frame"));
+    catchUp();
   }
 
   // Frozen numbers must not pass for live ones.
@@ -267,7 +275,8 @@ function render({ model, el }) {
   show();
   return () => {
     cancelAnimationFrame(drawing);
-    cards.forEach((card) => card.chart?.remove());
+    clearTimeout(pause);
+    [...cards.keys()].forEach(discard);
     kernel?.connectionStatusChanged.disconnect(connection);
     kernel?.statusChanged.disconnect(connection);
   };
