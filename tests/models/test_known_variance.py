@@ -100,7 +100,7 @@ def test_three_level_exponential_matches_integration():
 def test_the_rate_is_recovered():
     rng = np.random.default_rng(0)
     cube = np.abs(5 + rng.exponential(4, (3000, 1)) + rng.uniform(0, 0.01, (3000, 3)))
-    assert Exponential(origin=5).fit(table(cube)).fitted_rate == pytest.approx(0.25, rel=0.05)
+    assert Exponential(origin=5).fit(table(cube)).parameters["rate"] == pytest.approx(0.25, rel=0.05)
 
 
 def test_three_level_matches_the_reference(cases):
@@ -178,7 +178,7 @@ def test_autocorrelated_discrimination_matches_one_large_normal():
 def test_the_banknotes_parameters_are_recovered(population):
     mu, _, sigma, rho = BANKNOTES[population]
     model = Autocorrelated().fit(simulate_banknotes(population, sources=2000, notes=6))
-    assert (model.fitted_rho, 1 / model.axes.rotation.item(), *model.axes.origin) == pytest.approx(
+    assert (model.parameters["rho"], 1 / model.axes.rotation.item(), *model.axes.origin) == pytest.approx(
         (rho, sigma, mu), abs=0.03
     )
 

@@ -58,8 +58,8 @@ def test_heavy_tails_match_integration_over_the_scale(gap):
 def test_the_tails_are_learned():
     rng = np.random.default_rng(0)
     heavy = normal(rng, BETWEEN, 2000, 1) + normal(rng, WITHIN, 2000, 4) * np.sqrt(4 / rng.chisquare(6, (2000, 1, 1)))
-    assert TwoLevelNormal(heavy_tails=True).fit(table(heavy)).fitted_tail_freedom == pytest.approx(6, rel=0.15)
-    assert TwoLevelNormal(heavy_tails=True).fit(table(two_level(2000, 4))).fitted_tail_freedom > 60
+    assert TwoLevelNormal(heavy_tails=True).fit(table(heavy)).parameters["heavy_tails"] == pytest.approx(6, rel=0.15)
+    assert TwoLevelNormal(heavy_tails=True).fit(table(two_level(2000, 4))).parameters["heavy_tails"] > 60
     assert within_covariance(table(heavy)) == pytest.approx(WITHIN, abs=0.05)
 
 

@@ -1,7 +1,6 @@
 """Fusion of a few similar systems from few sources, where free logistic weights would overfit."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -44,7 +43,7 @@ class Blend(Calibrator):
     [True, False]
     """
 
-    title: ClassVar[str] = "blend"
+    title = "blend"
     sources: int | None = None
 
     def _fit(self, same: Floats, different: Floats) -> None:

@@ -1,7 +1,7 @@
 """The range of LRs that a set of known comparisons can support."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -84,7 +84,7 @@ class Bounded(Calibrator):
     True
     """
 
-    title: ClassVar[str] = "bounded"
+    title = "bounded"
     calibrator: Calibrator = field(default_factory=Logistic)
 
     def _fit(self, same: Floats, different: Floats) -> None:

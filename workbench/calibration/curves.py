@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -87,7 +86,7 @@ class PAV(_Monotone):
     array([-0.38,  0.1 ,  0.4 ])
     """
 
-    title: ClassVar[str] = "PAV"
+    title = "PAV"
 
     def _knots(self, same: Floats, different: Floats) -> tuple[Floats, Floats]:
         low, high = min(same[0], different[0]), max(same[-1], different[-1])
@@ -108,7 +107,7 @@ class BiGaussianised(_Monotone):
     array([-0.91, -0.07,  0.82])
     """
 
-    title: ClassVar[str] = "bi-Gaussianised"
+    title = "bi-Gaussianised"
 
     def _fit_curve(self, same: Floats, different: Floats) -> Parameters:
         return super()._fit_curve(same, different) | {"sigma": self.sigma}
@@ -195,7 +194,7 @@ class KernelDensities(_Curve):
     array([-0.5 ,  0.09,  0.35])
     """
 
-    title: ClassVar[str] = "kernel densities"
+    title = "kernel densities"
     bandwidth: float | tuple[float, float] | None = None
     smoothing: float = 1.0
     penalised: bool = True

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit
@@ -93,7 +92,7 @@ class Logistic(Calibrator):
     array([-0.86,  0.03,  0.63])
     """
 
-    title: ClassVar[str] = "logistic"
+    title = "logistic"
     penalised: bool = True
     compress: float | None = None
 

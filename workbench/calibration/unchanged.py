@@ -1,7 +1,6 @@
 """No calibration, for values that are log10 LRs already and need only bounds and a validation."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from workbench.arrays import Floats
 from workbench.calibration.base import Calibrator, Parameters
@@ -18,7 +17,7 @@ class Unchanged(Calibrator):
     [0.5, 3.0]
     """
 
-    title: ClassVar[str] = "by its own method"
+    title = "by its own method"
 
     def _fit(self, same: Floats, different: Floats) -> None:
         self._restore({})

@@ -19,11 +19,9 @@ from .gibbs import BozzaGibbs as BozzaGibbs
 from .graphical import Graph as Graph
 from .graphical import GraphicalKernel as GraphicalKernel
 from .graphical import GraphicalNormal as GraphicalNormal
-from .kernel import TwoLevelKernel as TwoLevelKernel
-from .kernel import default_bandwidth as default_bandwidth
-from .normal import TwoLevelNormal as TwoLevelNormal
-from .normal import lindley as lindley
+from .lindley_formula import lindley as lindley
 from .plda import HeavyTailedPLDA as HeavyTailedPLDA
+from .populations import default_bandwidth as default_bandwidth
 from .product import IndependenceKernel as IndependenceKernel
 from .product import IndependenceNormal as IndependenceNormal
 from .result import Result as Result
@@ -31,5 +29,7 @@ from .scores import ScoreBased as ScoreBased
 from .student import StudentKernel as StudentKernel
 from .three_level import ThreeLevelKernel as ThreeLevelKernel
 from .three_level import ThreeLevelNormal as ThreeLevelNormal
+from .two_level import TwoLevelKernel as TwoLevelKernel
+from .two_level import TwoLevelNormal as TwoLevelNormal
 from .zeros import ZerosKernel as ZerosKernel
 from .zeros import ZerosNormal as ZerosNormal

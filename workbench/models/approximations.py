@@ -4,7 +4,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,27 +13,23 @@ from workbench.arrays import LN2PI, Floats
 from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models.base import Pairs, pair_positions
-from workbench.models.estimation import covariances, diagonalise, mean_of
-from workbench.models.kernel import KernelPopulation
+from workbench.models.estimation import fit_axes, mean_of
+from workbench.models.populations import KernelPopulation, Mixture
 from workbench.models.result import Result
 from workbench.models.sums import densest, log_kernel_sum, log_kernel_sum_pooled
-from workbench.models.weighted import Mixture, Weighted, WeightedModel
+from workbench.models.weighted import Population, Weighted, WeightedModel
 
 
 @dataclass(eq=False, kw_only=True)
 class _Approximation(WeightedModel):
-    one_feature: ClassVar[bool] = True
+    one_feature = True
     within: ArrayLike | None = None
     between: ArrayLike | None = None
 
     def _fit_axes(self, background: Measurements, origin: Floats, between: ArrayLike | None) -> None:
-        within, between = covariances(background, self.within, between, one_level=self._means_only)
-        self.axes = diagonalise(origin, within, between, background.features)
+        self.axes = fit_axes(background, origin, self.within, between, one_level=self._means_only)
         self.parameters = self.axes.covariances()
         self.notes += self.axes.notes
-
-    def _summarise(self, samples: Measurements) -> Weighted:
-        return Weighted.of_rows(samples, self.axes)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -54,13 +50,13 @@ class LindleyApproximate(_Approximation):
     70.7
     """
 
-    title: ClassVar[str] = "Lindley's approximate"
+    title = "Lindley's approximate"
     mean: ArrayLike | None = None
 
     def _fit(self, background: Measurements) -> None:
         self._fit_axes(background, mean_of(background, self.mean), self.between)
         self.parameters["mean"] = self.axes.origin
-        self._population = Mixture(np.zeros((1, 1)), np.diag(self.axes.between))
+        self._population = Mixture(np.zeros((1, 1)), self.axes.between)
         ratio = np.sqrt(self.axes.between.item())
         caution = f"Lindley's approximation assumes that τ is far larger than σ, and here τ/σ is {ratio:.2g}."
         if ratio < 1:
@@ -83,13 +79,8 @@ class LindleyApproximate(_Approximation):
         return baseline.item(), similarity.item(), rarity.item()
 
 
-def _log_bracket(log_density: Floats, correction: Floats) -> Floats:
-    """log(p · (1 + correction)), and NaN where that is not positive."""
-    return log_density + np.log1p(np.where(correction > -1, correction, np.nan))
-
-
 @dataclass(frozen=True)
-class _KernelExpansion:
+class _KernelExpansion(Population):
     """p + p″ / (2 · precision) for a kernel density, in units of σ. With ``order`` 0, p alone."""
 
     centres: Floats
@@ -103,7 +94,8 @@ class _KernelExpansion:
         plain, first, second = (log_sum(centres, power * np.log(centres[:, 0] + shift)) for power in range(3))
         squares = (at + shift) * (at + shift - 2 * np.exp(first - plain)) + np.exp(second - plain)
         density = plain - np.log(len(centres) * self.spread) - LN2PI / 2
-        return _log_bracket(density, self.order * (squares - 1) / (2 * precision * self.spread**2))
+        correction = self.order * (squares - 1) / (2 * precision * self.spread**2)
+        return density + np.log1p(np.where(correction > -1, correction, np.nan))
 
     def log_density(self, mean: Floats, precision: Floats) -> Floats:
         return self._expand(partial(log_kernel_sum, mean / self.spread), mean[:, 0] / self.spread, precision[:, 0])
@@ -113,11 +105,11 @@ class _KernelExpansion:
         return self._expand(partial(log_kernel_sum_pooled, x, y, alpha), alpha * x + (1 - alpha) * y.T, precision)
 
     def typical(self) -> Floats:
-        return Mixture(self.centres, np.array([[self.spread**2]])).typical()
+        return Mixture(self.centres, np.array([self.spread**2])).typical()
 
 
 @dataclass(frozen=True)
-class _GivenExpansion:
+class _GivenExpansion(Population):
     """The same for a user's density and second derivative, which take the feature's own units."""
 
     density: Callable[[Floats], Floats]
@@ -126,16 +118,10 @@ class _GivenExpansion:
     candidates: Floats
     order: int = 1
 
-    def _expand(self, at: Floats, precision: Floats) -> Floats:
-        at = at * self.unit
-        bracket = self.density(at) + self.order * self.second_derivative(at) * self.unit**2 / (2 * precision)
-        return np.log(np.where(bracket > 0, bracket * abs(self.unit), np.nan))
-
     def log_density(self, mean: Floats, precision: Floats) -> Floats:
-        return self._expand(mean[:, 0], precision[:, 0])
-
-    def log_density_pooled(self, x: Floats, y: Floats, share: Floats, precision: Floats) -> Floats:
-        return self._expand(share * x + (1 - share) * y.T, precision)
+        at = mean[:, 0] * self.unit
+        bracket = self.density(at) + self.order * self.second_derivative(at) * self.unit**2 / (2 * precision[:, 0])
+        return np.log(np.where(bracket > 0, bracket * abs(self.unit), np.nan))
 
     def typical(self) -> Floats:
         return self.candidates[densest(self.candidates, lambda at: self.density(at[:, 0]))] / self.unit
@@ -166,7 +152,7 @@ class Taylor(KernelPopulation, _Approximation):
     0.72
     """
 
-    title: ClassVar[str] = "Taylor"
+    title = "Taylor"
     bandwidth: float | None = None
     density: Callable[[Floats], Floats] | None = field(default=None, kw_only=True)
     second_derivative: Callable[[Floats], Floats] | None = field(default=None, kw_only=True)
@@ -182,8 +168,8 @@ class Taylor(KernelPopulation, _Approximation):
             )
         elif self.density is None and self.second_derivative is None:
             self._fit_axes(background, centres.mean(axis=0), self.between)
-            spread = self._fit_bandwidth(centres) * np.sqrt(self.axes.between.item())
-            self._population = _KernelExpansion(self.axes(centres), spread)
+            kernels = self._fit_mixture(self.axes, self.axes(centres), self.axes.between)
+            self._population = _KernelExpansion(kernels.centres, np.sqrt(kernels.covariance.item()))
         else:
             raise InputError("Give the Taylor model both 'density' and 'second_derivative', or neither.")
 

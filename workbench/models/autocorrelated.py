@@ -1,7 +1,6 @@
 """Measurements that follow one another, such as drug traces on a bundle of banknotes (Wilson and others 2014)."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +9,13 @@ from workbench.arrays import Floats
 from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models.base import Model
-from workbench.models.estimation import between_means, diagonalise, mean_of, within_covariance
+from workbench.models.estimation import diagonalise, mean_of, within_covariance
 from workbench.models.given import covariance, number
 from workbench.models.likelihood import maximise
 from workbench.models.marginal import Summary
-from workbench.models.normal import TwoLevelNormal
-from workbench.models.weighted import Mixture, Weighted, WeightedModel
+from workbench.models.populations import Mixture
+from workbench.models.two_level import TwoLevelNormal
+from workbench.models.weighted import Weighted, WeightedModel
 
 
 def _decorrelate(samples: Measurements, rho: float) -> tuple[Floats, Floats, Floats]:
@@ -39,7 +39,7 @@ class Autocorrelated(WeightedModel):
     Parameters
     ----------
     rho
-        The correlation of neighbouring rows, the same for every feature. Estimated unless given (``fitted_rho``).
+        The correlation of neighbouring rows, the same for every feature. Estimated unless given.
     mean, within, between
         μ, the stationary covariance of a row, and C. Estimated unless given.
     transform, reference
@@ -52,7 +52,7 @@ class Autocorrelated(WeightedModel):
     0.78
     """
 
-    title: ClassVar[str] = "autocorrelated"
+    title = "autocorrelated"
     rho: float | None = None
     mean: ArrayLike | None = None
     within: ArrayLike | None = None
@@ -65,17 +65,11 @@ class Autocorrelated(WeightedModel):
             plain = within_covariance(background)
             diagonalise(np.zeros(1), plain, plain, features)
         rho = self._most_likely_rho(background, given) if self.rho is None else number(self.rho, "rho", -1, 1)
-        self.fitted_rho, within = rho, self._within(background, rho) if given is None else given
+        within = self._within(background, rho) if given is None else given
         origin = mean_of(background, self.mean) if self.mean is not None else _decorrelate(background, rho)[0].mean(0)
         self.axes = diagonalise(origin, within, within, features)
-        if self.between is None:
-            sources = self._summarise(background)
-            between, self.notes = between_means(background, sources.mean, sources.precision)
-        else:
-            between = self.axes.rotation.T @ covariance(self.between, "between", len(features)) @ self.axes.rotation
-        self._population = Mixture(np.zeros((1, len(features))), between)
-        between = self.axes.covariance_in_units(between)
-        self.parameters = {"rho": rho, "mean": origin, "within": within, "between": between}
+        self.parameters = {"rho": rho, "mean": origin, "within": within}
+        self._population = Mixture(np.zeros((1, len(features))), self._between_in_axes(background, self.between))
 
     @staticmethod
     def _within(background: Measurements, rho: float) -> Floats:
@@ -102,10 +96,11 @@ class Autocorrelated(WeightedModel):
         return float(maximise(likelihood, [0], [(-0.99, 0.99)])[0])
 
     def _summarise(self, samples: Measurements) -> Weighted:
-        mean, weight, residuals = _decorrelate(samples, self.fitted_rho)
+        rho = self.parameters["rho"]
+        mean, weight, residuals = _decorrelate(samples, rho)
         squares = np.bincount(np.sort(samples.codes), np.sum((residuals @ self.axes.rotation) ** 2, axis=1))
-        squares = squares + (samples.counts - 1) * len(samples.features) * np.log1p(-(self.fitted_rho**2))  # Jacobian
-        return Weighted.of_fit(Summary(samples.counts.astype(float), self.axes(mean), squares), weight, self.axes)
+        squares = squares + (samples.counts - 1) * len(samples.features) * np.log1p(-(rho**2))  # Jacobian
+        return Weighted.of(Summary(samples.counts.astype(float), self.axes(mean), squares), self.axes, weight)
 
     def _without_replicates(self) -> Model:
         return self._converted_to(TwoLevelNormal, "mean", "between")

@@ -131,9 +131,9 @@ class Model(ABC):
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
         """Natural-log LRs: control source by recovered source, or one for each of the given pairs."""
 
-    @abstractmethod
     def _typical(self) -> Floats:
-        """The most typical point of the population."""
+        """The most typical point of the population. A model that has no single one overrides ``_terms`` instead."""
+        raise InputError(f"The {self.title} model has no most typical point.")
 
     def fit(self, background: Measurements) -> Self:
         """Estimate whatever was not given by hand from a background.

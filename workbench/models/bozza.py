@@ -1,7 +1,6 @@
 """Each source has its own mean and, independently, its own covariance: (17) and (20) to (24) in Aitken (2018)."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +9,11 @@ from workbench.arrays import Floats
 from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models.base import Model
-from workbench.models.estimation import covariances, diagonalise, mean_of
+from workbench.models.estimation import diagonalise, fit_axes, mean_of
 from workbench.models.given import covariance, number
 from workbench.models.likelihood import ROUNDED
 from workbench.models.marginal import MarginalModel, Summary
-from workbench.models.normal import TwoLevelNormal
+from workbench.models.two_level import TwoLevelNormal
 from workbench.models.wishart import Prior, estimate_prior
 
 _MOST_FEATURES = 50
@@ -34,7 +33,7 @@ class _OwnCovariance(MarginalModel[Summary]):
     ) -> None:
         """Estimate those of B, ν and Ψ that are None. With ``per_degree``, ``scale`` is Ψ/ν."""
         stand_in = None if scale is None or nu is None or between is None else scale / (1 if per_degree else nu)
-        self.axes = diagonalise(mean, *covariances(background, stand_in, between), background.features)
+        self.axes = fit_axes(background, mean, stand_in, between)
         self.notes += self.axes.notes
         turned = None if scale is None else self.axes.rotation.T @ scale @ self.axes.rotation
         if nu is not None and turned is not None:
@@ -45,7 +44,7 @@ class _OwnCovariance(MarginalModel[Summary]):
         self._prior = Prior(self.axes.between, nu, turned)
 
     def _summarise(self, samples: Measurements) -> Summary:
-        return Summary.of(samples, self.axes.origin, self.axes.rotation, matrices=True)
+        return self.axes.summarise(samples, matrices=True)
 
     def _log_marginal(self, samples: Summary) -> Floats:
         return self._prior.log_marginal(samples) + samples.count * self.axes.log_jacobian
@@ -79,7 +78,7 @@ class Bozza(_OwnCovariance):
     0.94
     """
 
-    title: ClassVar[str] = "Bozza"
+    title = "Bozza"
     mean: ArrayLike | None = None
     between: ArrayLike | None = None
     dof: float | None = None
@@ -122,8 +121,8 @@ class SemiConjugate(_OwnCovariance):
     0.95
     """
 
-    title: ClassVar[str] = "semi-conjugate"
-    one_feature: ClassVar[bool] = True
+    title = "semi-conjugate"
+    one_feature = True
     mu0: float | None = None
     tau0: float | None = None
     nu0: float | None = None

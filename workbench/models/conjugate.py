@@ -1,7 +1,6 @@
 """One feature whose variance differs between sources: Alberink's conjugate and non-informative priors."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,13 +10,13 @@ from workbench.arrays import LN2PI, Floats, blocks
 from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models.base import Model
-from workbench.models.estimation import covariances, diagonalise
+from workbench.models.estimation import fit_axes, within_covariance
 from workbench.models.given import interval, number
 from workbench.models.likelihood import LEAST_LOG_SPREAD, ROUNDED, maximise
 from workbench.models.marginal import MarginalModel, Summary
-from workbench.models.normal import TwoLevelNormal
 from workbench.models.result import Result
-from workbench.models.sums import log_sum_rows
+from workbench.models.sums import log_sum_along
+from workbench.models.two_level import TwoLevelNormal
 
 _NEGLIGIBLE = 22.0  # the integrand is left out where its log is this far below its peak
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)
@@ -25,9 +24,8 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)
 
 def moments(background: Measurements) -> tuple[float, float, float, tuple[str, ...]]:
     """μ, σ and τ for one feature, with τ kept to a tenth of σ or more, to start and scale a search; and notes."""
-    within, between = covariances(background, None, None)
-    axes = diagonalise(background.means.mean(axis=0), within, between, background.features)
-    sigma = float(np.sqrt(within.item()))
+    axes = fit_axes(background, background.means.mean(axis=0))
+    sigma = float(np.sqrt(within_covariance(background).item()))
     note = "Sources differ no more than replicates do, so the samples' means say little or nothing about their source."
     tau = sigma * float(np.sqrt(max(axes.between.item(), 0.01)))
     return axes.origin.item(), sigma, tau, (note,) if axes.notes else ()
@@ -41,7 +39,7 @@ def given_parameters(model: Model, names: tuple[str, ...]) -> dict[str, float]:
 
 @dataclass(eq=False, kw_only=True)
 class _OwnVariance(MarginalModel[Summary]):
-    one_feature: ClassVar[bool] = True
+    one_feature = True
 
     def _summarise(self, samples: Measurements) -> Summary:
         return Summary.of(samples, np.zeros(1), np.eye(1))
@@ -75,7 +73,7 @@ class Conjugate(_OwnVariance):
     0.88
     """
 
-    title: ClassVar[str] = "conjugate"
+    title = "conjugate"
     mu0: float | None = None
     kappa0: float | None = None
     nu0: float | None = None
@@ -141,7 +139,7 @@ class NonInformative(_OwnVariance):
     1.52
     """
 
-    title: ClassVar[str] = "non-informative"
+    title = "non-informative"
     mean_range: ArrayLike | None = None
     sigma_range: ArrayLike | None = None
 
@@ -177,7 +175,7 @@ class NonInformative(_OwnVariance):
             inner, outer = log_ndtr((half - offset[near]) * root), log_ndtr(-(half + offset[near]) * root)
             terms[near] += inner + np.log(-np.expm1(outer - inner))
             constant = np.log((end - start) / (4 * half * (high - low))) - (np.log(n) + (n - 1) * LN2PI) / 2
-            density[part] = log_sum_rows(terms) + constant[:, 0]
+            density[part] = log_sum_along(terms, 1) + constant[:, 0]
         return density
 
     def _typical(self) -> Floats:

@@ -1,13 +1,11 @@
 """The LR of x̄ − ȳ alone, which is what the evidence is worth when its rarity is ignored."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
 from workbench.arrays import LN2PI, Floats
 from workbench.data import Measurements
-from workbench.errors import InputError
 from workbench.models.base import Model, Pairs, pair_positions
 
 _MOST_BINS = 2048
@@ -24,14 +22,13 @@ class SimilarityOnly(Model):
     ``within`` and ``between`` are σ² and τ². The population is a kernel density, or normal if ``bandwidth`` is None.
     """
 
-    title: ClassVar[str] = "similarity only"
+    title = "similarity only"
+    one_feature = True
     within: float
     between: float
     bandwidth: float | None = None
 
     def _fit(self, background: Measurements) -> None:
-        if len(background.features) > 1:
-            raise InputError("The similarity-only LR takes one feature. Choose one.")
         self._centres = np.zeros(1) if self.bandwidth is None else background.means[:, 0]
         self._tables: dict[float, tuple[float, Floats]] = {}
 

@@ -9,9 +9,11 @@ from workbench.arrays import Floats
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models.given import Parameters, covariance, vector
+from workbench.models.marginal import Summary
+from workbench.models.shrinkage import shrunk, shrunk_ratios
 
 _SINGULAR = 1e-10  # an eigenvalue of the within-source correlation matrix below this is rounding error
-_FLOOR = 1e-6  # the least between-source variance, as a share of the within-source variance
+LEAST_BETWEEN = 1e-6  # the least between-source variance, as a share of the within-source variance
 SLIVER = 1e-9  # the share of the total covariance that stands in for U where there are no replicates
 
 
@@ -54,32 +56,7 @@ def within_covariance(background: Measurements) -> Floats:
     return within
 
 
-def ledoit_wolf_intensity(background: Measurements, residuals: Floats, correlation: Floats) -> float:
-    """The sampling variance of the correlations as a share of their squares, from standardised residuals.
-
-    The residuals of one source depend on each other, so that variance is taken over sources.
-    """
-    freedoms, apart = background.counts - 1, correlation - np.diag(np.diag(correlation))
-    residuals, squares = residuals[background.by_source], 0.0
-    for count in np.unique(background.counts):
-        rows = residuals[np.repeat(background.counts == count, background.counts)].reshape(-1, count, len(apart))
-        squares += np.sum((rows @ rows.mT if count < len(apart) else rows.mT @ rows) ** 2)
-        squares -= np.sum(np.sum(rows**2, axis=1) ** 2) + 2 * (count - 1) * np.sum(rows @ apart * rows)
-    signal = float(np.sum(apart**2))
-    noise = (squares + freedoms @ freedoms * signal) / freedoms.sum() ** 2
-    return max(noise / signal, 1 / (1 + freedoms.sum())) if signal > max(noise, 0) else 1.0
-
-
-def shrunk(within: Floats, background: Measurements) -> Floats:
-    """U with its correlations shrunk toward zero by Ledoit and Wolf's intensity, which makes it invertible."""
-    spread = np.sqrt(np.diag(within))
-    if len(within) == 1 or not spread.all():
-        return within
-    intensity = ledoit_wolf_intensity(background, background.residuals / spread, within / np.outer(spread, spread))
-    return (1 - intensity) * within + intensity * np.diag(np.diag(within))
-
-
-def estimate_within(background: Measurements, *, shrinkage: bool = False, one_level: bool = False) -> Floats:
+def estimate_within(background: Measurements, shrinkage: bool = False, one_level: bool = False) -> Floats:
     """U. With ``one_level`` each source is one row and all variation counts as between sources, so U is a sliver."""
     if not one_level:
         within = within_covariance(background)
@@ -119,23 +96,6 @@ def between_covariance(background: Measurements, within: Floats) -> Floats:
     return np.atleast_2d(np.cov(background.means, rowvar=False)) - within * np.mean(1 / background.counts)
 
 
-def covariances(
-    background: Measurements,
-    within: ArrayLike | None,
-    between: ArrayLike | None,
-    *,
-    shrinkage: bool = False,
-    one_level: bool = False,
-) -> tuple[Floats, Floats]:
-    """U and C, each checked if it is given and estimated if it is not."""
-    p = len(background.features)
-    if within is None:
-        u = estimate_within(background, shrinkage=shrinkage, one_level=one_level)
-    else:
-        u = covariance(within, "within", p)
-    return u, between_covariance(background, u) if between is None else covariance(between, "between", p)
-
-
 def mean_of(background: Measurements, given: ArrayLike | None, name: str = "mean") -> Floats:
     """μ, checked if it is given, and otherwise the mean of the source means."""
     return background.means.mean(axis=0) if given is None else vector(given, name, len(background.features))
@@ -154,6 +114,10 @@ class Axes:
     def __call__(self, values: Floats) -> Floats:
         return (values - self.origin) @ self.rotation
 
+    def summarise(self, samples: Measurements, *, matrices: bool = False) -> Summary:
+        """Each source's statistics in these coordinates."""
+        return Summary.of(samples, self.origin, self.rotation, matrices=matrices)
+
     def point_in_units(self, point: Floats) -> Floats:
         """A point of these coordinates, in the features' own units."""
         return self.origin + np.linalg.solve(self.rotation.T, point)
@@ -167,18 +131,6 @@ class Axes:
         """U and C as they are in use, after any floor and shrinkage, under the names ``within`` and ``between``."""
         within = self.covariance_in_units(np.ones_like(self.between))
         return {"within": within, "between": self.covariance_in_units(self.between)}
-
-
-def _shrunk_ratios(ratios: Floats, means: Floats) -> Floats:
-    """C's eigenvalues, moved toward their mean by Ledoit and Wolf's intensity for the whitened source means."""
-    means = means - means.mean(axis=0)
-    k, p = means.shape
-    second = means.T @ means / k
-    noise = (np.mean(np.sum(means**2, axis=1) ** 2) - np.sum(second**2)) / k
-    signal = np.sum(second**2) - np.trace(second) ** 2 / p
-    intensity = max(noise / signal, 1 / k**2) if noise < signal and signal > 0 else 1.0
-    ratios = np.maximum(ratios, 0)
-    return (1 - intensity) * ratios + intensity * ratios.mean()
 
 
 def diagonalise(
@@ -205,24 +157,28 @@ def diagonalise(
     whiten = vectors / np.sqrt(values) / spread[:, None]
     ratios, turn = np.linalg.eigh(whiten.T @ between @ whiten)
     if shrink_by is not None:
-        ratios = _shrunk_ratios(ratios, shrink_by @ whiten)
+        ratios = shrunk_ratios(ratios, shrink_by @ whiten)
     notes: tuple[str, ...] = ()
-    if floored := int(np.sum(ratios < _FLOOR)):
+    if floored := int(np.sum(ratios < LEAST_BETWEEN)):
         where = "" if len(ratios) == 1 else f" in {floored} of {len(ratios)} directions"
         notes = (
             f"The between-source variance was estimated at or below zero{where} and was set to almost zero: sources"
             " differ there no more than replicates do, which leaves the LR near 1 on that count.",
         )
     log_jacobian = -float(np.sum(np.log(spread)) + np.sum(np.log(values)) / 2)
-    return Axes(mean, whiten @ turn, np.maximum(ratios, _FLOOR), log_jacobian, notes)
+    return Axes(mean, whiten @ turn, np.maximum(ratios, LEAST_BETWEEN), log_jacobian, notes)
 
 
-def between_means(
-    background: Measurements, means: Floats, precision: Floats, shrinkage: bool = False
-) -> tuple[Floats, tuple[str, ...]]:
-    """C, floored, and the notes on that, from source means whose own noise has a known diagonal precision."""
-    require_sources(background)
-    noise = np.diag(np.mean(1 / precision, axis=0))
-    excess = np.atleast_2d(np.cov(means, rowvar=False)) - noise
-    axes = diagonalise(means.mean(axis=0), noise, excess, background.features, means if shrinkage else None)
-    return axes.covariance_in_units(axes.between), axes.notes
+def fit_axes(
+    background: Measurements,
+    origin: Floats,
+    within: ArrayLike | None = None,
+    between: ArrayLike | None = None,
+    shrinkage: bool = False,
+    one_level: bool = False,
+) -> Axes:
+    """The axes of U and C, each checked if it is given and estimated if it is not."""
+    p = len(background.features)
+    u = estimate_within(background, shrinkage, one_level) if within is None else covariance(within, "within", p)
+    c = between_covariance(background, u) if between is None else covariance(between, "between", p)
+    return diagonalise(origin, u, c, background.features, background.means if shrinkage and between is None else None)

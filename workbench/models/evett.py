@@ -1,7 +1,6 @@
 """The control's own predictive density over the population's: (18) in Aitken (2018), corrected."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +10,13 @@ from workbench.arrays import Floats, blocks
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models.base import Pairs
-from workbench.models.kernel import KernelPopulation, TwoLevelKernel
-from workbench.models.marginal import Summary
+from workbench.models.estimation import fit_axes
+from workbench.models.populations import KernelPopulation
+from workbench.models.weighted import WeightedModel
 
 
 @dataclass(eq=False, kw_only=True)
-class Evett(KernelPopulation):
+class Evett(KernelPopulation, WeightedModel):
     """A Student-t for ȳ, learned from the control alone, over a kernel density (Evett, Cage and Aitken 1987).
 
     It conditions on the control's source, so it is not symmetric, and the control needs more rows than there are
@@ -36,28 +36,27 @@ class Evett(KernelPopulation):
     0.8
     """
 
-    title: ClassVar[str] = "Evett"
-    known_source: ClassVar[bool] = True
+    title = "Evett"
+    known_source = True
     within: ArrayLike | None = None
     between: ArrayLike | None = None
     shrinkage: bool = False
 
     def _fit(self, background: Measurements) -> None:
-        settings = ("bandwidth", "within", "between", "centres", "shrinkage", "smoothing")
-        self._kernel = TwoLevelKernel(**{name: getattr(self, name) for name in settings})
-        self._kernel._means_only = self.within is None and background.counts.max() == 1
-        self.notes = self._kernel._fit_prepared(background, background.features).notes
-        self.fitted_bandwidth, self.parameters = self._kernel.fitted_bandwidth, self._kernel.parameters
+        centres, one_level = self._centres_of(background), self.within is None and background.counts.max() == 1
+        self.axes = fit_axes(background, centres.mean(axis=0), self.within, self.between, self.shrinkage, one_level)
+        self.parameters, self.notes = self.axes.covariances(), self.axes.notes
+        self._population = self._fit_mixture(self.axes, self.axes(centres), self.axes.between)
 
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
-        axes, p = self._kernel.axes, len(controls.features)
+        p = len(controls.features)
         if (few := controls.counts <= p).any():
             raise InputError(
                 f"Evett's model learns the spread from the control alone, so for {p} features it needs {p + 1} control"
                 f" rows or more; {listing(controls.source_ids[few], 3)} has fewer."
                 " Use fewer features, or another model."
             )
-        x, y = Summary.of(controls, axes.origin, axes.rotation, matrices=True), self._kernel._summarise(recovereds)
+        x, y = self.axes.summarise(controls, matrices=True), self.axes.summarise(recovereds)
         values, vectors = np.linalg.eigh(x.scatter)
         if (flat := values[:, 0] <= 1e-13 * np.maximum(values[:, -1], 1)).any():
             raise InputError(
@@ -66,7 +65,7 @@ class Evett(KernelPopulation):
             )
         whiten, m = vectors / np.sqrt(values)[:, None], x.count
         constant = gammaln(m / 2) - gammaln((m - p) / 2) - (p * np.log(np.pi) + np.log(values).sum(axis=1)) / 2
-        population = self._kernel._log_density(y.mean, y.count)
+        population = self._population.log_density(y.mean, y.count[:, None])
         rows, columns = (np.arange(len(x)), np.arange(len(y))[None]) if pairs is None else (pairs[0], pairs[1][:, None])
         lrs = np.empty((len(rows), columns.shape[1]))
         for part in blocks(len(rows), p * (p + columns.shape[1])):
@@ -74,9 +73,3 @@ class Evett(KernelPopulation):
             squares, noise = np.sum(((y.mean[j] - x.mean[i]) @ whiten[i[:, 0]]) ** 2, axis=2), 1 / m[i] + 1 / y.count[j]
             lrs[part] = constant[i] - (p * np.log(noise) + m[i] * np.log1p(squares / noise)) / 2 - population[j]
         return lrs if pairs is None else lrs[:, 0]
-
-    def _log_evidence(self, samples: Measurements) -> Floats:
-        return self._kernel._log_evidence(samples)
-
-    def _typical(self) -> Floats:
-        return self._kernel._typical()

@@ -1,7 +1,6 @@
 """An exponential distribution between sources, on two or three levels (Aitken, Shen, Jensen and Hayes 2007)."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,32 +10,27 @@ from workbench.arrays import Floats
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models.base import Model
-from workbench.models.estimation import covariances, diagonalise
+from workbench.models.estimation import fit_axes
 from workbench.models.given import Parameters, number
 from workbench.models.items import Items, item_axes, item_covariances
 from workbench.models.likelihood import maximise
-from workbench.models.weighted import Weighted, WeightedModel
+from workbench.models.weighted import Population, Weighted, WeightedModel
 
 
 @dataclass(frozen=True)
-class _Decay:
+class _Decay(Population):
     """True values that are exponential, in units of σ from the origin. A mean is exponentially modified normal."""
 
     rate: float
     lowest: float = 0.0
 
-    def _log_density(self, at: Floats, precision: Floats) -> Floats:
+    def log_density(self, mean: Floats, precision: Floats) -> Floats:
+        at, precision = mean[:, 0], precision[:, 0]
         z = (at - self.rate / precision) * np.sqrt(precision)
         plain = self.rate * (self.rate / (2 * precision) - at) + log_ndtr(z)
         if (far := z < -30).any():  # there the two parts of that sum cancel
             plain[far] = np.log(erfcx(-z[far] / np.sqrt(2)) / 2) - (at**2 * precision)[far] / 2
         return np.log(self.rate) + plain
-
-    def log_density(self, mean: Floats, precision: Floats) -> Floats:
-        return self._log_density(mean[:, 0], precision[:, 0])
-
-    def log_density_pooled(self, x: Floats, y: Floats, share: Floats, precision: Floats) -> Floats:
-        return self._log_density(share * x + (1 - share) * y.T, precision)
 
     def typical(self) -> Floats:
         return np.array([self.lowest])
@@ -49,7 +43,7 @@ class Exponential(WeightedModel):
     Parameters
     ----------
     rate
-        Estimated by maximum likelihood unless given (``fitted_rate``).
+        Estimated by maximum likelihood unless given.
     origin
         The lowest possible true value.
     within
@@ -68,8 +62,8 @@ class Exponential(WeightedModel):
     0.69
     """
 
-    title: ClassVar[str] = "exponential"
-    one_feature: ClassVar[bool] = True
+    title = "exponential"
+    one_feature = True
     rate: float | None = None
     origin: float = 0.0
     within: ArrayLike | None = None
@@ -95,9 +89,8 @@ class Exponential(WeightedModel):
             self.parameters = item_covariances(self.axes)
             self.notes += self.axes.notes
         else:
-            within, _ = covariances(background, self.within, 1.0, one_level=self._means_only)
-            self.axes = diagonalise(origin, within, within, background.features)
-            self.parameters = {"within": within}
+            self.axes = fit_axes(background, origin, self.within, 1.0, one_level=self._means_only)
+            self.parameters = {"within": self.axes.covariances()["within"]}
         if self.rate is None:
             sources = self._summarise(background)
             moment = 1 / max(float(sources.mean.mean()), 1e-3)
@@ -110,16 +103,16 @@ class Exponential(WeightedModel):
         else:
             decay = _Decay(number(self.rate, "rate", above=0) / self.axes.rotation.item())
         self._population = decay
-        self.fitted_rate = self.parameters["rate"] = decay.rate * self.axes.rotation.item()
+        self.parameters["rate"] = decay.rate * self.axes.rotation.item()
 
     def _restore(self, parameters: Parameters, background: Measurements) -> None:
         super()._restore(parameters, background)
         if self.rate is None:
             lowest = float(self._summarise(background).mean.min())
-            self._population = _Decay(self.fitted_rate / self.axes.rotation.item(), lowest)
+            self._population = _Decay(self.parameters["rate"] / self.axes.rotation.item(), lowest)
 
     def _summarise(self, samples: Measurements) -> Weighted:
-        return Items.of(samples).summarise(self.axes) if self.levels == 3 else Weighted.of_rows(samples, self.axes)
+        return Items.of(samples).summarise(self.axes) if self.levels == 3 else super()._summarise(samples)
 
     def _without_replicates(self) -> Model:
         return replace(self, levels=2, between_items=None)

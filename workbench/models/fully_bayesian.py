@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -15,9 +14,9 @@ from workbench.models.conjugate import given_parameters, moments
 from workbench.models.given import Parameters, vector, whole
 from workbench.models.likelihood import maximise
 from workbench.models.marginal import Summary
-from workbench.models.normal import TwoLevelNormal
 from workbench.models.result import Result
 from workbench.models.sums import log_sum
+from workbench.models.two_level import TwoLevelNormal
 from workbench.models.wishart import Prior
 
 _NAMES = ("mu0", "tau0", "nu0", "sigma0")
@@ -75,8 +74,8 @@ class FullyBayesian(Model):
     (20, 4)
     """
 
-    title: ClassVar[str] = "fully Bayesian"
-    one_feature: ClassVar[bool] = True
+    title = "fully Bayesian"
+    one_feature = True
     mu0: float | None = None
     tau0: float | None = None
     nu0: float | None = None

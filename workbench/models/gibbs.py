@@ -1,7 +1,6 @@
 """Bozza's model as the papers compute it: Gibbs sampling and Chib's identity, (20) to (24) in Aitken (2018)."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from workbench.models.bozza import Bozza
 from workbench.models.given import Parameters, whole
 from workbench.models.marginal import Summary, alike_rows
 from workbench.models.result import Result
-from workbench.models.sums import log_sum_rows
+from workbench.models.sums import log_sum_along
 from workbench.models.wishart import Prior, log_gamma_ratio
 
 _CHAINS = 20
@@ -85,7 +84,7 @@ class BozzaGibbs(Bozza):
     True
     """
 
-    title: ClassVar[str] = "Bozza (Gibbs sampler)"
+    title = "Bozza (Gibbs sampler)"
     draws: int = 4000
     seed: int = 0
 
@@ -156,5 +155,5 @@ class BozzaGibbs(Bozza):
         for rows in alike_rows(samples.count):
             for part in blocks(len(rows), _CHAINS * (self._steps + 8 * samples.mean.shape[1] ** 2)):
                 draws = _log_reciprocals(self._prior, samples[rows[part]], self._steps, self.seed)
-                density[rows[part]] = np.log(self._steps * _CHAINS) - log_sum_rows(draws.reshape(len(draws), -1))
+                density[rows[part]] = np.log(self._steps * _CHAINS) - log_sum_along(draws.reshape(len(draws), -1), 1)
         return density + samples.count * self.axes.log_jacobian

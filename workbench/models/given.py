@@ -12,7 +12,8 @@ from workbench.errors import InputError
 Parameters = dict[str, Any]
 
 
-def _numbers(given: object, name: str) -> Floats:
+def finite_numbers(given: object, name: str) -> Floats:
+    """An array of any shape."""
     try:
         numbers = np.asarray(given, dtype=float)
     except (TypeError, ValueError):
@@ -24,7 +25,7 @@ def _numbers(given: object, name: str) -> Floats:
 
 def number(given: object, name: str, above: float = -np.inf, below: float = np.inf) -> float:
     """One finite number, strictly between the limits."""
-    value = _numbers(given, name)
+    value = finite_numbers(given, name)
     if value.size != 1 or not above < value.item() < below:
         limits = [f" {word} {limit:g}" for word, limit in (("above", above), ("below", below)) if np.isfinite(limit)]
         raise InputError(f"'{name}' must be a number{' and'.join(limits)}.")
@@ -40,7 +41,7 @@ def whole(given: object, name: str, least: int, most: int) -> int:
 
 def vector(given: ArrayLike, name: str, p: int, things: str = "features") -> Floats:
     """One number for each of p features, or other ``things``."""
-    values = np.atleast_1d(_numbers(given, name))
+    values = np.atleast_1d(finite_numbers(given, name))
     if values.shape != (p,):
         raise InputError(f"'{name}' must hold one number for each of the {p} {things}.")
     return values
@@ -48,7 +49,7 @@ def vector(given: ArrayLike, name: str, p: int, things: str = "features") -> Flo
 
 def points(given: ArrayLike, name: str, p: int) -> Floats:
     """Rows of p features."""
-    values = _numbers(given, name)
+    values = finite_numbers(given, name)
     values = values[:, None] if values.ndim == 1 else values
     if values.ndim != 2 or values.shape[1] != p or not len(values):
         raise InputError(f"'{name}' must have one row for each source and one column for each of the {p} features.")
@@ -57,7 +58,7 @@ def points(given: ArrayLike, name: str, p: int) -> Floats:
 
 def covariance(given: ArrayLike, name: str, p: int) -> Floats:
     """A p × p covariance matrix, which may be given as its p variances."""
-    matrix = _numbers(given, name)
+    matrix = finite_numbers(given, name)
     matrix = np.diag(np.atleast_1d(matrix)) if matrix.ndim < 2 else matrix
     if matrix.shape != (p, p) or np.diag(matrix).min() <= 0:
         raise InputError(f"'{name}' must be a {p} × {p} covariance matrix with positive variances.")
@@ -69,7 +70,7 @@ def covariance(given: ArrayLike, name: str, p: int) -> Floats:
 
 def interval(given: ArrayLike, name: str) -> tuple[float, float]:
     """A lower and a higher limit."""
-    limits = _numbers(given, name)
+    limits = finite_numbers(given, name)
     if limits.shape != (2,) or limits[0] >= limits[1]:
         raise InputError(f"'{name}' must be two numbers, the lower first.")
     return float(limits[0]), float(limits[1])

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import combinations
-from typing import ClassVar
 
 import networkx as nx
 import numpy as np
@@ -155,7 +154,7 @@ class GraphicalNormal(NormalFactors, _Graphical):
     7.6
     """
 
-    title: ClassVar[str] = "graphical normal"
+    title = "graphical normal"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -179,4 +178,4 @@ class GraphicalKernel(KernelFactors, _Graphical):
     7.8
     """
 
-    title: ClassVar[str] = "graphical kernel"
+    title = "graphical kernel"

@@ -33,7 +33,7 @@ class Items:
 
     def summarise(self, axes: Axes) -> Weighted:
         """Combine each source's item means by precision, where U is the identity and V is ``axes.between``."""
-        items, total = Weighted.of_rows(self.rows, axes), self.means.totals
+        items, total = Weighted.of(axes.summarise(self.rows), axes), self.means.totals
         each = 1 / (axes.between + 1 / items.precision)
         precision = total(each)
         mean = total(each * items.mean) / precision

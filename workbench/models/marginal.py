@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from itertools import product
-from typing import Generic, Protocol, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,40 +17,31 @@ from workbench.models.base import Model, Pairs
 Selection = Ints | Mask | slice
 
 
-class Statistics(Protocol):
-    """What a model keeps of each of several samples."""
-
-    @property
-    def mean(self) -> Floats: ...
-
-    def __len__(self) -> int: ...
-
-    def __getitem__(self, index: Selection) -> Self: ...
-
-    def pool(self, other: Self) -> Self: ...
-
-
-S = TypeVar("S", bound=Statistics)
-
 _PAIRS_PER_GROUP = 50  # with fewer pairs for each combination of designs, matrix products gain nothing
 
 
-def by_design(
-    x: S, y: S, x_design: Floats, y_design: Floats, alike: Callable[[S, S], Floats], mixed: Callable[[S, S], Floats]
-) -> Floats:
-    """Fill the table of all pairs with ``alike``, which needs one design (such as a number of rows) on each side.
+class Statistics(ABC):
+    """What a model keeps of several samples: a dataclass of arrays, each with one row for each sample."""
 
-    Where the designs are too many for that to pay, ``mixed`` does the whole table.
-    """
-    rows, columns = alike_rows(x_design), alike_rows(y_design)
-    if len(rows) == len(columns) == 1:
-        return alike(x, y)
-    if len(rows) * len(columns) * _PAIRS_PER_GROUP > len(x) * len(y):
-        return mixed(x, y)
-    table = np.empty((len(x), len(y)))
-    for i, j in product(rows, columns):
-        table[np.ix_(i, j)] = alike(x[i], y[j])
-    return table
+    mean: Floats
+
+    def __len__(self) -> int:
+        return len(self.mean)
+
+    def __getitem__(self, index: Selection) -> Self:
+        return type(self)(*(part[index] for part in vars(self).values()))
+
+    @property
+    @abstractmethod
+    def design(self) -> Floats:
+        """What decides how precise each mean is, such as the number of rows."""
+
+    @abstractmethod
+    def pool(self, other: Self) -> Self:
+        """The statistics of each sample joined with its counterpart."""
+
+
+S = TypeVar("S", bound=Statistics)
 
 
 def alike_rows(design: NDArray[np.generic]) -> list[Ints]:
@@ -64,7 +54,7 @@ def alike_rows(design: NDArray[np.generic]) -> list[Ints]:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Statistics):
     """The sufficient statistics of several samples: ``count`` (k,), ``mean`` (k, p) and ``scatter`` (k,).
 
     ``scatter`` is the summed squared distance of the rows from their mean or, where a model needs them, the (k, p, p)
@@ -85,14 +75,11 @@ class Summary:
             scatter = np.bincount(samples.codes, np.einsum("ij,ij->i", residuals, residuals)).astype(float)
         return cls(samples.counts.astype(float), (samples.means - origin) @ rotation, scatter)
 
-    def __len__(self) -> int:
-        return len(self.count)
-
-    def __getitem__(self, index: Selection) -> Summary:
-        return Summary(self.count[index], self.mean[index], self.scatter[index])
+    @property
+    def design(self) -> Floats:
+        return self.count
 
     def pool(self, other: Summary) -> Summary:
-        """The statistics of each sample joined with its counterpart."""
         count, gap = self.count + other.count, other.mean - self.mean
         share = other.count / count
         between = np.einsum(
@@ -129,12 +116,27 @@ class MarginalModel(Model, Generic[S]):
 
     def _log_joint(self, x: S, y: S, pairs: Pairs) -> Floats:
         joint = np.empty(len(pairs[0]))
-        for part in blocks(len(joint), (x.mean.shape[1] + 5) ** 2):
+        for part in blocks(len(joint), 32 * (x.mean.shape[1] + 5)):
             joint[part] = self._log_marginal(x[pairs[0][part]].pool(y[pairs[1][part]]))
         return joint
 
     def _log_joint_all(self, x: S, y: S) -> Floats:
-        """log f(x ∪ y) for all pairs. A model overrides this where it knows a faster way."""
+        """log f(x ∪ y) for all pairs, one combination of designs at a time unless they are too many for that to pay."""
+        rows, columns = alike_rows(x.design), alike_rows(y.design)
+        if len(rows) == len(columns) == 1:
+            return self._log_joint_alike(x, y)
+        if len(rows) * len(columns) * _PAIRS_PER_GROUP > len(x) * len(y):
+            return self._log_joint_each(x, y)
+        joint = np.empty((len(x), len(y)))
+        for i, j in product(rows, columns):
+            joint[np.ix_(i, j)] = self._log_joint_alike(x[i], y[j])
+        return joint
+
+    def _log_joint_alike(self, x: S, y: S) -> Floats:
+        """All pairs, where each side has one design. A model overrides this where it knows a faster way."""
+        return self._log_joint_each(x, y)
+
+    def _log_joint_each(self, x: S, y: S) -> Floats:
         joint = np.empty((len(x), len(y)))
         for part in blocks(len(x), len(y)):
             rows, columns = np.indices(joint[part].shape).reshape(2, -1)

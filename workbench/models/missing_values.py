@@ -4,8 +4,8 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.data import Measurements
-from workbench.models.estimation import shrunk
 from workbench.models.marginal import alike_rows
+from workbench.models.shrinkage import shrunk
 
 _EM_STEPS = 60
 

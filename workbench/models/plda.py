@@ -1,18 +1,18 @@
 """The two-level normal model in which each source has a scale of its own: heavy-tailed PLDA."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, blocks
+from workbench.arrays import Floats, blocks
 from workbench.data import Measurements
 from workbench.errors import InputError
-from workbench.models.base import Pairs
+from workbench.models.estimation import within_covariance
 from workbench.models.given import Parameters, vector
+from workbench.models.marginal import MarginalModel, Summary, alike_rows
 from workbench.models.rescaled import Rescaled
 from workbench.models.shrinkage import shrunk_eigenvalues, whitening
-from workbench.models.sums import clipped_exp
+from workbench.models.sums import log_sum_along
 
 _FREEDOM = 10
 _SCALES = np.exp(np.linspace(-3, 6, 16))
@@ -21,14 +21,8 @@ _LOG_PRIOR -= np.logaddexp.reduce(_LOG_PRIOR)
 _LEAST_BETWEEN = 1e-3
 
 
-def _log_sum_over_scales(terms: Floats) -> Floats:
-    peak = terms.max(axis=0)
-    terms -= peak
-    return np.log(clipped_exp(terms).sum(axis=0)) + peak
-
-
 @dataclass(eq=False, kw_only=True)
-class HeavyTailedPLDA(Rescaled):
+class HeavyTailedPLDA(Rescaled, MarginalModel[Summary]):
     """Probabilistic linear discriminant analysis of all features together, with shrunk covariances and heavy tails.
 
     A source's mean is normal, and its rows are normal about that mean with covariance sU. Its scale s is inverse
@@ -46,10 +40,10 @@ class HeavyTailedPLDA(Rescaled):
     True
     """
 
-    title: ClassVar[str] = "heavy-tailed PLDA"
+    title = "heavy-tailed PLDA"
 
     def _estimate(self, centred: Measurements) -> Parameters:
-        whiten, freedom = whitening(centred, cross_validated=True), len(centred.counts) - 1
+        whiten, freedom = whitening(within_covariance(centred), centred, cross_validated=True), len(centred.counts) - 1
         means = centred.means @ whiten
         values, vectors = np.linalg.eigh(means.T @ means / freedom)
         between = np.maximum(shrunk_eigenvalues(values, freedom) - np.mean(1 / centred.counts), 0) + _LEAST_BETWEEN
@@ -60,47 +54,41 @@ class HeavyTailedPLDA(Rescaled):
         if self._between.min() <= 0:
             raise InputError("'between' must hold positive variances.")
 
-    def _given_scale(self, count: int) -> tuple[Floats, Floats]:
+    def _given_scale(self, count: float) -> tuple[Floats, Floats]:
         """For each scale s, the constant and the gains in: log f = constant + Σ gain · total² − squares / 2s."""
         scales, p = _SCALES[:, None], len(self._between)
         constant = _LOG_PRIOR - (count * p * np.log(_SCALES) + np.log1p(count * self._between / scales).sum(1)) / 2
         return constant, self._between / (2 * scales * (scales + count * self._between))
 
-    def _terms_of(self, totals: Floats, squares: Floats, count: int) -> Floats:
-        constant, gains = self._given_scale(count)
-        return constant[:, None] + gains @ (totals**2).T - squares / (2 * _SCALES[:, None])
+    def _log_terms(self, samples: Summary, count: float) -> Floats:
+        """(scales, samples): the part of that sum that comes from these samples, among ``count`` rows in all."""
+        totals = samples.count[:, None] * samples.mean
+        squares = samples.scatter + np.vecdot(totals, samples.mean)
+        return self._given_scale(count)[1] @ (totals**2).T - squares / (2 * _SCALES[:, None])
 
-    def _log_marginals(self, totals: Floats, squares: Floats, counts: Ints) -> Floats:
-        logs = np.empty(len(counts))
-        for count in np.unique(counts):
-            alike = counts == count
-            logs[alike] = _log_sum_over_scales(self._terms_of(totals[alike], squares[alike], count))
-        return logs
+    def _summarise(self, samples: Measurements) -> Summary:
+        return Summary(samples.counts.astype(float), samples.means, samples.totals(np.sum(samples.residuals**2, 1)))
 
-    def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
-        (x, xx, m), (y, yy, n) = sides = [
-            (side.means * side.counts[:, None], side.totals(np.sum(side.values**2, axis=1)), side.counts)
-            for side in (controls, recovereds)
-        ]
-        left, right = (self._log_marginals(*side) for side in sides)
-        if pairs is not None:
-            lrs = -left[pairs[0]] - right[pairs[1]]
-            for part in blocks(len(lrs), x.shape[1] + len(_SCALES)):
-                i, j = pairs[0][part], pairs[1][part]
-                lrs[part] += self._log_marginals(x[i] + y[j], xx[i] + yy[j], m[i] + n[j])
-            return lrs
-        lrs = -left[:, None] - right
-        for sizes in np.array(np.meshgrid(np.unique(m), np.unique(n))).reshape(2, -1).T:
-            rows, j = np.flatnonzero(m == sizes[0]), np.flatnonzero(n == sizes[1])
-            constant, gains = self._given_scale(sizes.sum())
-            across = self._terms_of(y[j], yy[j], sizes.sum())[:, None] - constant[:, None, None]
-            for part in blocks(len(rows), 32 * len(_SCALES) * len(j)):
-                i = rows[part]
-                terms = ((2 * gains[:, None] * x[i]).reshape(-1, x.shape[1]) @ y[j].T).reshape(-1, len(i), len(j))
-                terms += across
-                terms += self._terms_of(x[i], xx[i], sizes.sum())[:, :, None]
-                lrs[np.ix_(i, j)] += _log_sum_over_scales(terms)
-        return lrs
+    def _log_marginal(self, samples: Summary) -> Floats:
+        density = np.empty(len(samples))
+        for rows in alike_rows(samples.count):
+            count = samples.count[rows[0]]
+            density[rows] = log_sum_along(
+                self._given_scale(count)[0][:, None] + self._log_terms(samples[rows], count), 0
+            )
+        return density
+
+    def _log_joint_alike(self, x: Summary, y: Summary) -> Floats:
+        m, n, joint = x.count[0], y.count[0], np.empty((len(x), len(y)))
+        constant, gains = self._given_scale(m + n)
+        left, right = self._log_terms(x, m + n) + constant[:, None], self._log_terms(y, m + n)
+        for part in blocks(len(x), 32 * len(_SCALES) * len(y)):
+            crossed = (2 * m * n * gains[:, None] * x.mean[part]).reshape(-1, x.mean.shape[1]) @ y.mean.T
+            terms = crossed.reshape(len(_SCALES), -1, len(y))
+            terms += left[:, part, None]
+            terms += right[:, None]
+            joint[part] = log_sum_along(terms, 0)
+        return joint
 
     def _typical(self) -> Floats:
         return np.zeros(len(self._between))
@@ -110,8 +98,7 @@ class HeavyTailedPLDA(Rescaled):
         way = np.linspace(0, 1, 33)[:, None] * self._pooled_mean(x, y)
 
         def log_marginal(count: int, freedom: int) -> Floats:
-            squares = count * np.sum(way**2, axis=1) + freedom * way.shape[1]
-            return _log_sum_over_scales(self._terms_of(count * way, squares, count))
+            return self._log_marginal(Summary(np.full(len(way), count), way, np.full(len(way), freedom * way.shape[1])))
 
         m, n = len(x), len(y)
         alike = log_marginal(m + n, m + n - 2) - log_marginal(m, m - 1) - log_marginal(n, n - 1)

@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,9 +13,8 @@ from workbench.errors import InputError, listing
 from workbench.models.base import Model, Pairs
 from workbench.models.entries import require_names
 from workbench.models.given import Parameters, covariance, points, vector
-from workbench.models.kernel import KernelPopulation, TwoLevelKernel
-from workbench.models.normal import NormalPopulation, TwoLevelNormal
-from workbench.models.two_level import TwoLevelModel
+from workbench.models.populations import KernelPopulation, NormalPopulation
+from workbench.models.two_level import TwoLevelKernel, TwoLevelModel, TwoLevelNormal
 
 Subset = tuple[str, ...]
 
@@ -82,9 +80,6 @@ class ProductModel(Model):
     def _log_evidence(self, samples: Measurements) -> Floats:
         return np.sum([power * f._log_evidence(f._samples(samples)) for power, f in self._factors], axis=0)
 
-    def _typical(self) -> Floats:
-        raise NotImplementedError("Each factor has its own most typical point.")
-
     def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
         terms = np.zeros(3)
         for power, factor in self._factors:
@@ -136,7 +131,7 @@ class IndependenceNormal(NormalFactors, _Independence):
     8.2
     """
 
-    title: ClassVar[str] = "independence normal"
+    title = "independence normal"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -158,4 +153,4 @@ class IndependenceKernel(KernelFactors, _Independence):
     8.2
     """
 
-    title: ClassVar[str] = "independence kernel"
+    title = "independence kernel"

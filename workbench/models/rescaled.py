@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, fields, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class Rescaled(Model):
     It averages the replicates of each item, and leaves out features that never vary within a source.
     """
 
-    needs_background: ClassVar[bool] = True
+    needs_background = True
     rescaling: str = "Box-Cox"
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """Score-based models: the density of a distance for one source, over its density for two. Rarity plays no part."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -84,7 +84,7 @@ class ScoreBased(Model):
     0.6
     """
 
-    title: ClassVar[str] = "score-based"
+    title = "score-based"
     distance: str = "euclidean"
     _: KW_ONLY
     density: str = "kernel"
@@ -243,9 +243,6 @@ class ScoreBased(Model):
                     picked[part] = self._densities_at(m, n).log_lrs(picked[part])
                 scores[chosen] = picked
         return scores
-
-    def _typical(self) -> Floats:
-        raise InputError("A score knows nothing of what is typical.")
 
     def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
         pooled = self._pooled_mean(x, y)

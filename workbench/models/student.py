@@ -1,7 +1,6 @@
 """One decorrelated feature at a time: Student-t errors about a true value that has a kernel density."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from workbench.arrays import Floats, Ints, blocks
 from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models.base import Pairs
+from workbench.models.estimation import within_covariance
 from workbench.models.given import Parameters, number, vector
 from workbench.models.rescaled import Rescaled
 from workbench.models.shrinkage import whitening
@@ -72,11 +72,11 @@ class StudentKernel(Rescaled):
     True
     """
 
-    title: ClassVar[str] = "Student kernel"
+    title = "Student kernel"
     smoothing: float = 1.0
 
     def _estimate(self, centred: Measurements) -> Parameters:
-        rotation = whitening(centred, cross_validated=False)
+        rotation = whitening(within_covariance(centred), centred, cross_validated=False)
         scatters = centred.totals((centred.residuals @ rotation) ** 2)
         scales = _NARROWING * _squared_scales(scatters, centred.counts - 1)
         rotation = rotation / np.sqrt(scales)

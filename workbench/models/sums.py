@@ -32,17 +32,18 @@ def log_sum(terms: Iterable[Floats]) -> Floats:
     return peak if total is None else peak + np.log(total)
 
 
-def log_sum_rows(table: Floats) -> Floats:
-    """log Σ exp along each row of a table, which it overwrites."""
-    peak = table.max(axis=1)
-    table -= peak[:, None]
-    return np.log(clipped_exp(table).sum(axis=1)) + peak
+def log_sum_along(table: Floats, axis: int) -> Floats:
+    """log Σ exp along one axis of a table, which it overwrites. SciPy's ``logsumexp`` takes several times as long."""
+    peak = table.max(axis=axis, keepdims=True)
+    table -= peak
+    return np.log(clipped_exp(table).sum(axis=axis)) + peak.squeeze(axis)
 
 
 def _square_factors(x: Floats, y: Floats, weight: float, plus: Floats | float) -> tuple[Floats, Floats]:
     """Two matrices whose product is ``half_squares``."""
-    left = np.column_stack([weight * x, -0.5 * weight * np.einsum("ij,ij->i", x, x), np.ones(len(x))])
-    right = np.vstack([y.T, np.ones(len(y)), plus - 0.5 * weight * np.einsum("ij,ij->i", y, y)])
+    left, right = np.ones((len(x), x.shape[1] + 2)), np.ones((y.shape[1] + 2, len(y)))
+    left[:, :-2], left[:, -2] = weight * x, -0.5 * weight * np.vecdot(x, x)
+    right[:-2], right[-1] = y.T, plus - 0.5 * weight * np.vecdot(y, y)
     return left, right
 
 

@@ -1,24 +1,19 @@
 """Sources, items within sources, and replicates of items (Aitken, Lucy, Zadora and Curran 2006)."""
 
-from abc import abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
-from workbench.arrays import Floats
 from workbench.data import Measurements
 from workbench.models.base import Model
-from workbench.models.estimation import between_means
-from workbench.models.given import covariance
 from workbench.models.items import Items, item_axes, item_covariances
-from workbench.models.kernel import KernelPopulation, TwoLevelKernel
-from workbench.models.normal import NormalPopulation, TwoLevelNormal
-from workbench.models.weighted import Mixture, Weighted, WeightedModel
+from workbench.models.populations import KernelPopulation, MixtureModel, NormalPopulation
+from workbench.models.two_level import TwoLevelKernel, TwoLevelNormal
+from workbench.models.weighted import Weighted, WeightedModel
 
 
 @dataclass(eq=False, kw_only=True)
-class ThreeLevelModel(WeightedModel):
+class ThreeLevelModel(MixtureModel, WeightedModel):
     """Items are N(source, V) and replicates are N(item, U). The control's items are never the recovered sample's.
 
     ``within``, ``between_items`` and ``between`` are U, V and C, estimated unless given.
@@ -29,31 +24,14 @@ class ThreeLevelModel(WeightedModel):
     between: ArrayLike | None = None
     shrinkage: bool = False
 
-    @abstractmethod
-    def _given_centres(self, p: int) -> Floats | None:
-        """The centres of the population, if they are given by hand."""
-
-    @abstractmethod
-    def _mixture(self, centres: Floats, between: Floats) -> Mixture:
-        """The population, from the source means and C."""
-
     def _fit(self, background: Measurements) -> None:
-        p = len(background.features)
-        centres = self._given_centres(p)
-        origin = (background.means if centres is None else centres).mean(axis=0)
+        origin = self._centres_of(background).mean(axis=0)
         self.axes = item_axes(background, origin, self.within, self.between_items, self.shrinkage)
-        self.parameters = item_covariances(self.axes)
-        self.notes += self.axes.notes
-        if self.between is None:
-            sources = self._summarise(background)
-            between, notes = between_means(background, sources.mean, sources.precision, self.shrinkage)
-            self.notes += notes
-        else:
-            between = self.axes.rotation.T @ covariance(self.between, "between", p) @ self.axes.rotation
-        self.parameters["between"] = self.axes.covariance_in_units(between)
-        self._population = self._mixture(
-            self._summarise(background).mean if centres is None else self.axes(centres), between
-        )
+        self.parameters, self.notes = item_covariances(self.axes), self.axes.notes
+        between = self._between_in_axes(background, self.between, self.shrinkage)
+        given = self._given_centres(len(origin))
+        centres = self._summarise(background).mean if given is None else self.axes(given)
+        self._population = self._fit_mixture(self.axes, centres, between)
 
     def _summarise(self, samples: Measurements) -> Weighted:
         return Items.of(samples).summarise(self.axes)
@@ -82,11 +60,7 @@ class ThreeLevelNormal(NormalPopulation, ThreeLevelModel):
     0.89
     """
 
-    title: ClassVar[str] = "three-level normal"
-
-    def _mixture(self, centres: Floats, between: Floats) -> Mixture:
-        self.parameters["mean"] = self.axes.point_in_units(centres.mean(axis=0))
-        return Mixture(centres.mean(axis=0, keepdims=True), between)
+    title = "three-level normal"
 
     def _without_replicates(self) -> Model:
         return self._converted_to(TwoLevelNormal, "shrinkage")
@@ -115,10 +89,7 @@ class ThreeLevelKernel(KernelPopulation, ThreeLevelModel):
     0.91
     """
 
-    title: ClassVar[str] = "three-level kernel"
-
-    def _mixture(self, centres: Floats, between: Floats) -> Mixture:
-        return Mixture(centres, self._fit_bandwidth(centres) ** 2 * between)
+    title = "three-level kernel"
 
     def _without_replicates(self) -> Model:
         return self._converted_to(TwoLevelKernel, "shrinkage", "bandwidth", "smoothing")

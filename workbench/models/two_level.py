@@ -1,93 +1,134 @@
-"""What the normal and the kernel model share: rows are normal about their source's mean, with covariance U."""
+"""Rows are normal about their source's mean: (19) and (15) in Aitken (2018), for any number of features."""
 
-from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.arrays import LN2PI, Floats, blocks
+from workbench.arrays import Floats
 from workbench.data import Measurements
-from workbench.models.estimation import covariances, diagonalise
+from workbench.models.estimation import fit_axes
 from workbench.models.given import number
 from workbench.models.heavy_tails import scale_prior, tail_freedom
-from workbench.models.marginal import MarginalModel, Summary, by_design
-from workbench.models.sums import half_squares, log_sum
+from workbench.models.lindley_formula import lindley_factors
+from workbench.models.marginal import MarginalModel, Summary
+from workbench.models.populations import KernelPopulation, MixtureModel, NormalPopulation
+from workbench.models.sums import log_sum
+from workbench.models.weighted import Weighted
 
 
 @dataclass(eq=False, kw_only=True)
-class TwoLevelModel(MarginalModel[Summary]):
-    """A subclass gives the density of a sample's mean, in coordinates where U is the identity.
-
-    ``within`` and ``between`` are the covariances U and C (variances, for one feature), estimated unless given.
-    ``shrinkage`` steadies those that are estimated. With ``heavy_tails`` each source has its own multiple of U, from a
-    prior with mean 1; a number in place of True sets that prior's degrees of freedom (``fitted_tail_freedom``).
-    """
+class TwoLevelModel(MixtureModel, MarginalModel[Summary]):
+    """What ``TwoLevelNormal`` and ``TwoLevelKernel`` share, which is all but the distribution between sources."""
 
     within: ArrayLike | None = None
     between: ArrayLike | None = None
     shrinkage: bool = False
     heavy_tails: bool | float = False
 
-    @abstractmethod
-    def _origin(self, background: Measurements) -> Floats:
-        """μ."""
-
-    @abstractmethod
-    def _log_density(self, mean: Floats, count: Floats) -> Floats:
-        """The log density of (k, p) means of ``count`` rows each."""
-
-    @abstractmethod
-    def _log_density_pooled(self, x: Floats, y: Floats, m: float, n: float) -> Floats:
-        """``_log_density`` at the pooled mean of every row of x with every row of y."""
-
     def _fit(self, background: Measurements) -> None:
-        p = len(background.features)
-        within, between = covariances(
-            background, self.within, self.between, shrinkage=self.shrinkage, one_level=self._means_only
+        centres = self._centres_of(background)
+        self.axes = fit_axes(
+            background, centres.mean(axis=0), self.within, self.between, self.shrinkage, self._means_only
         )
-        shrink_by = background.means if self.shrinkage and self.between is None else None
-        self.axes = diagonalise(self._origin(background), within, between, background.features, shrink_by)
         self.parameters = self.axes.covariances()
         self.notes += self.axes.notes
-        self.fitted_tail_freedom, self._scales = np.inf, [(1.0, 0.0)]
+        self._population = self._fit_mixture(self.axes, self.axes(centres), self.axes.between)
+        self._scales = [(1.0, 0.0)]
         if self.heavy_tails and not self._means_only:
             if isinstance(self.heavy_tails, bool | np.bool_):
-                self.fitted_tail_freedom = tail_freedom(self._summarise(background))
+                freedom = tail_freedom(self._summarise(background))
             else:
-                self.fitted_tail_freedom = number(self.heavy_tails, "heavy_tails", above=2)
-            self.parameters["heavy_tails"] = self.fitted_tail_freedom
-            self._scales = scale_prior(self.fitted_tail_freedom, p)
+                freedom = number(self.heavy_tails, "heavy_tails", above=2)
+            self.parameters["heavy_tails"], self._scales = freedom, scale_prior(freedom, len(background.features))
 
     def _summarise(self, samples: Measurements) -> Summary:
-        return Summary.of(samples, self.axes.origin, self.axes.rotation)
+        return self.axes.summarise(samples)
 
-    def _log_within(self, count: Floats, scale: float) -> Floats:
-        """The part of log f that depends on the number of rows alone."""
-        p = len(self.axes.between)
-        return count * self.axes.log_jacobian - p / 2 * (np.log(count) + (count - 1) * (LN2PI + np.log(scale)))
+    def _given_scale(self, samples: Summary, scale: float, log_prior: float = 0.0) -> Weighted:
+        weighted = Weighted.of(samples, self.axes, scale=scale)
+        return Weighted(weighted.precision, weighted.mean, weighted.rest + log_prior)
 
     def _log_marginal(self, samples: Summary) -> Floats:
-        # The mean of n rows of covariance s·U is as precise as that of n/s rows of covariance U.
+        return log_sum(self._population.log_marginal(self._given_scale(samples, *node)) for node in self._scales)
+
+    def _log_joint_alike(self, x: Summary, y: Summary) -> Floats:
         return log_sum(
-            self._log_density(samples.mean, samples.count / scale)
-            + (log_prior + self._log_within(samples.count, scale) - samples.scatter / (2 * scale))
+            self._population.log_joint_alike(self._given_scale(x, scale, log_prior), self._given_scale(y, scale))
             for scale, log_prior in self._scales
         )
 
-    def _log_joint_all(self, x: Summary, y: Summary) -> Floats:
-        return by_design(x, y, x.count, y.count, self._log_joint_alike, super()._log_joint_all)
+    def _typical(self) -> Floats:
+        return self.axes.point_in_units(self._population.typical())
 
-    def _log_joint_alike(self, x: Summary, y: Summary) -> Floats:
-        """All pairs, where every control has m rows and every recovered sample n."""
-        m, n = x.count[0], y.count[0]
 
-        def at(scale: float, log_prior: float) -> Floats:
-            joint = self._log_density_pooled(x.mean, y.mean, m / scale, n / scale)
-            columns = log_prior + self._log_within(m + n, scale) - y.scatter / (2 * scale)
-            for part in blocks(len(x), 16 * len(y)):
-                joint[part] += half_squares(x.mean[part], y.mean, m * n / (m + n) / scale, plus=columns)
-                joint[part] -= x.scatter[part, None] / (2 * scale)
-            return joint
+@dataclass(eq=False, kw_only=True)
+class TwoLevelNormal(NormalPopulation, TwoLevelModel):
+    """Source means are N(μ, C) and rows are N(source mean, U) (Aitken and Lucy 2004).
 
-        return log_sum(at(*node) for node in self._scales)
+    With ``mean``, ``within`` and ``between`` given, the model needs no background.
+
+    Parameters
+    ----------
+    mean
+        μ, the mean of the population. Estimated unless given.
+    within, between
+        U and C, the covariances within and between sources, as matrices or variances. Estimated unless given.
+    shrinkage
+        Steady the estimated covariances, which helps with many features or few sources.
+    heavy_tails
+        Give each source its own multiple of U, from a prior with mean 1. A number in place of True sets that prior's
+        degrees of freedom.
+    transform, reference
+        As for every ``Model``.
+
+    Examples
+    --------
+    >>> window = wb.simulate("glass", sources=1, seed=5).values
+    >>> model = TwoLevelNormal().fit(wb.simulate("glass"))
+    >>> round(model.compare(window[:4], window[4:]).log10_lr, 1)
+    7.8
+    """
+
+    title = "two-level normal"
+
+    def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
+        if self.heavy_tails:
+            return super()._terms(x, y, total)
+        factors = lindley_factors(self.axes(x.means), self.axes(y.means), 1, self.axes.between, len(x), len(y))
+        baseline, similarity, rarity = (float(term.sum()) for term in factors)
+        return baseline, similarity, rarity
+
+
+@dataclass(eq=False)
+class TwoLevelKernel(KernelPopulation, TwoLevelModel):
+    """Source means follow a kernel density on the background's, with covariance λ²C (Aitken and Lucy 2004).
+
+    Parameters
+    ----------
+    bandwidth
+        λ. The default is ``default_bandwidth``.
+    centres
+        The k source means by hand. With ``within`` and ``between`` as well, the model needs no background.
+    smoothing
+        Multiplies λ.
+    within, between
+        U and C, the covariances within and between sources, as matrices or variances. Estimated unless given.
+    shrinkage
+        Steady the estimated covariances, which helps with many features or few sources.
+    heavy_tails
+        Give each source its own multiple of U, from a prior with mean 1. A number in place of True sets that prior's
+        degrees of freedom.
+    transform, reference
+        As for every ``Model``.
+
+    Examples
+    --------
+    >>> window = wb.simulate("glass", sources=1, seed=5).values
+    >>> model = TwoLevelKernel().fit(wb.simulate("glass"))
+    >>> round(model.compare(window[:4], window[4:]).log10_lr, 1)
+    8.1
+    """
+
+    title = "two-level kernel"
+    bandwidth: float | None = None

@@ -11,7 +11,7 @@ from scipy.special import digamma, gammaln
 from workbench.arrays import LN2PI, Floats, blocks
 from workbench.models.likelihood import LEAST_LOG_SPREAD, maximise
 from workbench.models.marginal import Summary, alike_rows
-from workbench.models.sums import log_sum_rows
+from workbench.models.sums import log_sum_along
 
 _NEGLIGIBLE = 20.0  # the integrand is left out where its log is this far below its peak
 _DEEPEST = 300.0  # far enough down in log u, the integrand falls by at least a half for each unit, whatever ν is
@@ -92,7 +92,7 @@ def _log_expectation(between: Floats, squares: Floats, n: float, a: float) -> Fl
                 terms += d / variance
                 terms += np.log(variance, out=variance)
             terms *= -0.5
-            expected[rows[part]] = log_sum_rows(terms.T)
+            expected[rows[part]] = log_sum_along(terms, 0)
     return expected
 
 

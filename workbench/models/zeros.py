@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,12 +15,11 @@ from workbench.errors import InputError, listing, one_of
 from workbench.models.base import Model, Pairs
 from workbench.models.estimation import SLIVER, diagonalise, require_sources, within_covariance
 from workbench.models.given import covariance, number, points, vector
-from workbench.models.kernel import KernelPopulation
 from workbench.models.marginal import Selection, alike_rows
 from workbench.models.missing_values import covariance_with_gaps, impute, source_means, within_with_gaps
-from workbench.models.normal import NormalPopulation
 from workbench.models.patterns import Patterns, disagreement_rates
-from workbench.models.weighted import Mixture, Weighted, WeightedModel
+from workbench.models.populations import KernelPopulation, Mixture, MixtureModel, NormalPopulation
+from workbench.models.weighted import Weighted, WeightedModel
 
 _ABSENT = -MAX_MAGNITUDE  # Measurements cannot hold NaN, so the lowest value that they allow stands for it
 _FEWEST = 3  # sources that must have a feature before its values are used
@@ -44,7 +43,7 @@ class _Samples(NamedTuple):
 class _Part(WeightedModel):
     """The model of the values in one subset of the features. ``_Zeros`` sets it up."""
 
-    title: ClassVar[str] = "values present"
+    title = "values present"
     columns: Mask
 
     def _fit(self, background: Measurements) -> None:
@@ -56,12 +55,12 @@ class _Part(WeightedModel):
     def pick(self, samples: _Samples, rows: Selection) -> Weighted:
         """A mean counts as many rows as its scarcest feature has."""
         means, counts = samples.means[rows][:, self.columns], samples.counts[rows][:, self.columns]
-        precision = np.broadcast_to(counts.min(axis=1, keepdims=True), means.shape)
+        precision = counts.min(axis=1, keepdims=True)
         return Weighted(precision, self.axes(means), np.full(len(means), self.axes.log_jacobian))
 
 
 @dataclass(eq=False, kw_only=True)
-class _Zeros(Model):
+class _Zeros(MixtureModel):
     limit: float | None = None
     method: str = "available"
     within: ArrayLike | None = None
@@ -69,10 +68,6 @@ class _Zeros(Model):
     shrinkage: bool = False
     patterns: ArrayLike | None = None
     disagreement: ArrayLike | None = None
-
-    @abstractmethod
-    def _given_centres(self, p: int) -> Floats | None:
-        """The centres of the population, if they are given by hand."""
 
     @abstractmethod
     def _mixture(self, centres: Floats, between: Floats) -> Mixture:
@@ -166,7 +161,7 @@ class _Zeros(Model):
             part.axes = diagonalise(
                 origin, self._within[block], self._between[block], tuple(self._names[columns]), shrink_by
             )
-            part._population = self._mixture(part.axes(centres), np.diag(part.axes.between))
+            part._population = self._mixture(part.axes(centres), part.axes.between)
             self._parts[key] = part
         return self._parts[key]
 
@@ -209,9 +204,6 @@ class _Zeros(Model):
 
     def _use_common_features(self, others: Sequence[Model]) -> None:
         self._usable = np.all([cast(_Zeros, other)._usable for other in others], axis=0)
-
-    def _typical(self) -> Floats:
-        raise NotImplementedError("Each pattern has its own most typical point.")
 
     def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
         """A pattern that both show counts as rarity against the commonest one, and a difference as similarity."""
@@ -256,7 +248,7 @@ class ZerosNormal(NormalPopulation, _Zeros):
     -1.41
     """
 
-    title: ClassVar[str] = "zeros normal"
+    title = "zeros normal"
 
     def _mixture(self, centres: Floats, between: Floats) -> Mixture:
         return Mixture(np.zeros((1, len(between))), between)
@@ -283,7 +275,7 @@ class ZerosKernel(KernelPopulation, _Zeros):
     8.1
     """
 
-    title: ClassVar[str] = "zeros kernel"
+    title = "zeros kernel"
 
     def _mixture(self, centres: Floats, between: Floats) -> Mixture:
         return Mixture(centres, self._bandwidth_for(centres) ** 2 * between)

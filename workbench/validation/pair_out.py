@@ -11,7 +11,7 @@ import numpy as np
 
 from workbench.arrays import LN10, Floats, Ints, blocks
 from workbench.models import Model, TwoLevelKernel, TwoLevelNormal, default_bandwidth
-from workbench.models.estimation import _FLOOR
+from workbench.models.estimation import LEAST_BETWEEN
 from workbench.validation.folds import PairPlan
 
 _ILL_CONDITIONED = 1e-6  # a pair that holds nearly all of the within-source variance in some direction is refitted
@@ -61,7 +61,7 @@ class _Sums:
             raise np.linalg.LinAlgError
         whiten = np.linalg.inv(root)
         ratios, turn = np.linalg.eigh(whiten @ divided(squares, k - 1) @ whiten.mT)
-        return mean, whiten.mT @ turn, np.maximum(ratios - noise[:, None], _FLOOR), k
+        return mean, whiten.mT @ turn, np.maximum(ratios - noise[:, None], LEAST_BETWEEN), k
 
     def log10_lrs(self, i: Ints, j: Ints) -> Floats:
         size = len(self.means)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from workbench.errors import InputError
 from workbench.models import Model
-from workbench.models.kernel import KernelPopulation
+from workbench.models.populations import KernelPopulation
 from workbench.progress import Progress, stages
 from workbench.validation.held_out import HeldOut
 
