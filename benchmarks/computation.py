@@ -16,8 +16,9 @@ from timing import row, seconds
 import workbench as wb
 from workbench.arrays import LN10
 from workbench.data.splits import Splitter, in_standard_order
+from workbench.progress import Counter
 from workbench.validation.folds import pairwise
-from workbench.validation.pair_out import pair_out_scores
+from workbench.validation.pair_out import pair_out_scores, refitted_scores
 
 
 def glass(sources, seed):
@@ -70,9 +71,10 @@ def all_pairs():
     )
 
     design = pairwise(Splitter(in_standard_order(background), 3, 3))
-    downdated, refitted = (
-        seconds(lambda d=d: pair_out_scores(design, wb.TwoLevelKernel(), downdate=d), 1) for d in (True, False)
-    )
+    model, step = wb.TwoLevelKernel(), Counter(None, 0)
+    pairs = np.lexsort(np.sort([design.control, design.recovered], axis=0))  # the two orders of a pair share a fit
+    downdated = seconds(lambda: pair_out_scores(design, model, step), 1)
+    refitted = seconds(lambda: refitted_scores(design, model, pairs, step), 1)
     row("Leave-pair-out, kernel, 200 sources", downdated, "refitting", refitted)
 
     background, x, y = glass(1000, 13)

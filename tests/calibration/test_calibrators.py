@@ -11,8 +11,8 @@ from workbench.calibration import (
     Bounded,
     KernelDensities,
     Logistic,
+    as_calibrator,
     calibrate_out_of_fold,
-    calibrator_named,
     elub,
 )
 
@@ -60,7 +60,7 @@ def test_recovers_the_true_lr_from_similarities_or_distances(name, scale, shift)
     rng = np.random.default_rng(0)
     scores = classes(rng.normal(1, 1, 20_000) * scale + shift, rng.normal(-1, 1, 60_000) * scale + shift)
     at = np.linspace(-1.5, 1.5, 7)
-    found = calibrator_named(name).fit(**scores).log10_lr(at * scale + shift)
+    found = as_calibrator(name).fit(**scores).log10_lr(at * scale + shift)
     assert found == pytest.approx(2 * at / np.log(10), abs=0.1)
 
 
@@ -68,13 +68,13 @@ def test_recovers_the_true_lr_from_similarities_or_distances(name, scale, shift)
 def test_unequal_class_sizes_do_not_shift_the_lr(name):
     same, different = (norm.ppf((np.arange(size) + 0.5) / size, mean) for size, mean in ((100, 1), (10_000, -1)))
     at = np.array([-0.5, 0, 0.5])
-    lrs = calibrator_named(name).fit(**classes(same, different)).log10_lr(at)
+    lrs = as_calibrator(name).fit(**classes(same, different)).log10_lr(at)
     assert lrs == pytest.approx(2 * at / np.log(10), abs=0.1)
 
 
 @every_calibrator
 def test_separated_scores_give_modest_lrs(name):
-    lrs = calibrator_named(name).fit(**classes([4, 5], [0, 3])).log10_lr([0, 3, 4, 5])
+    lrs = as_calibrator(name).fit(**classes([4, 5], [0, 3])).log10_lr([0, 3, 4, 5])
     assert np.abs(lrs).max() < 1.5
     assert lrs[0] < 0 < lrs[-1]
 
@@ -82,7 +82,7 @@ def test_separated_scores_give_modest_lrs(name):
 @every_calibrator
 def test_far_and_infinite_scores_stay_within_the_bounds(name):
     scores = classes(np.r_[np.linspace(1.4, 3, 30), np.inf], np.r_[np.linspace(0, 1.6, 90), -np.inf])
-    bounded = calibrator_named(name, bounded=True).fit(**scores)
+    bounded = Bounded(as_calibrator(name)).fit(**scores)
     far = [-np.inf, -10, 10, np.inf]
     assert np.isfinite(bounded.unbounded.log10_lr(far)).all()
     assert (np.sign(bounded.log10_lr(far)) == np.sign(far)).all()
@@ -91,7 +91,7 @@ def test_far_and_infinite_scores_stay_within_the_bounds(name):
 
 @every_calibrator
 def test_constant_scores_give_an_lr_near_one(name):
-    assert calibrator_named(name).fit(**classes([2] * 5, [2] * 5)).log10_lr(2) == pytest.approx(0, abs=1e-9)
+    assert as_calibrator(name).fit(**classes([2] * 5, [2] * 5)).log10_lr(2) == pytest.approx(0, abs=1e-9)
 
 
 @every_calibrator
@@ -100,7 +100,7 @@ def test_fusion_beats_either_system_and_ignores_a_repeated_one(name):
     same, different = rng.normal(1, 1, (1500, 2)), rng.normal(-1, 1, (1500, 2))
 
     def cllr(columns):
-        fitted = calibrator_named(name).fit(**classes(same[:, columns], different[:, columns]))
+        fitted = as_calibrator(name).fit(**classes(same[:, columns], different[:, columns]))
         return assess(**classes(fitted.log10_lr(same[:, columns]), fitted.log10_lr(different[:, columns]))).cllr
 
     assert cllr([0, 1]) < 0.7 * cllr([0])
@@ -139,7 +139,7 @@ def test_out_of_fold_calibration_never_sees_a_pairs_sources(pairs):
             return values[:, 0]
 
     result = calibrate_out_of_fold(scores, first == second, sources=(first, second), calibrator=Watched())
-    assert result.source_disjoint
+    assert "without either of its own sources" in result.description
     assert (result.log10_lr == scores).all()
     assert all(seen and not seen & tested for seen, tested in calls)
 
@@ -157,7 +157,7 @@ def test_renaming_sources_changes_no_out_of_fold_lr(pairs):
 def test_splitting_by_pair_is_said_and_ignores_row_order(pairs):
     scores, first, second = pairs
     result = calibrate_out_of_fold(scores, first == second)
-    assert not result.source_disjoint
+    assert "may flatter" in result.description
     assert "not known" in result.description
     assert calibrate_out_of_fold(scores[::-1], (first == second)[::-1]).log10_lr[::-1] == pytest.approx(result.log10_lr)
 
@@ -168,6 +168,6 @@ def test_bad_input_is_named():
     with pytest.raises(InputError, match="call fit"):
         Bounded().log10_lr([1])
     with pytest.raises(InputError, match="no calibrator 'x'"):
-        calibrator_named("x")
+        as_calibrator("x")
     with pytest.raises(InputError, match="fuses 2"):
         Logistic().fit(**classes([[1, 2], [2, 1]], [[0, 1]])).log10_lr([1, 2, 3])

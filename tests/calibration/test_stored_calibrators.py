@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from models.worlds import damaged
 
-from workbench.calibration import CALIBRATORS, PAV, Bounded, KernelDensities, Logistic, Unchanged, calibrator_named
+from workbench.calibration import CALIBRATORS, PAV, Bounded, KernelDensities, Logistic, Unchanged, as_calibrator
 from workbench.calibration.stored import restore_calibrator, store_calibrator
 from workbench.errors import InputError
 
-VARIANTS = {name: calibrator_named(name) for name in CALIBRATORS} | {
+VARIANTS = {name: as_calibrator(name) for name in CALIBRATORS} | {
     "bounded": Bounded(),
     "bounded PAV": Bounded(PAV()),
     "compressed": Logistic(compress=2, penalised=False),

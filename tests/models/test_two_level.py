@@ -128,10 +128,10 @@ def test_lindley_broadcasts():
     [
         ({"sigma": 0}, "'sigma' must be above zero"),
         ({"tau": [1, -1]}, "'tau' must be above zero"),
-        ({"mu": np.nan}, "'mu' must be a finite"),
+        ({"mu": np.nan}, "'mu' must be finite"),
         ({"n": 0}, "at least 1"),
         ({"m": [1, 2, 3]}, "broadcast"),
-        ({"mu": "zero"}, "takes numbers"),
+        ({"mu": "zero"}, "must be made of numbers"),
     ],
 )
 def test_lindley_refuses_bad_input(bad, message):

@@ -5,9 +5,10 @@ import pytest
 
 import workbench as wb
 from workbench import InputError, Measurements, TwoLevelKernel, TwoLevelNormal, simulate, validate
+from workbench.progress import Counter
 from workbench.systems import OneModel, Recommended
 from workbench.validation import HeldOut, validate_discrimination
-from workbench.validation.pair_out import pair_out_scores
+from workbench.validation.pair_out import pair_out_scores, refitted_scores
 
 
 @pytest.fixture(scope="module")
@@ -44,22 +45,22 @@ def test_a_method_is_tested_as_if_the_held_out_sources_had_never_been_measured(g
 
 @pytest.mark.parametrize(("replicates", "most"), [(2, 1), (3, 2), (4, 3), (8, 4)])
 def test_no_comparison_is_counted_twice(replicates, most):
-    design = HeldOut(simulate("normal", sources=12, replicates=replicates), repeats=4).design
-    different = list(zip(design.control[~design.same], design.recovered[~design.same], strict=True))
+    plan = HeldOut(simulate("normal", sources=12, replicates=replicates), repeats=4).plan
+    different = list(zip(plan.control[~plan.same], plan.recovered[~plan.same], strict=True))
     assert len(set(different)) == len(different)
-    same = [frozenset(frozenset(rows_of(s)) for s in design.samples(pair)) for pair in np.flatnonzero(design.same)]
+    same = [frozenset(frozenset(rows_of(s)) for s in plan.samples(pair)) for pair in np.flatnonzero(plan.same)]
     assert len(set(same)) == len(same) == 12 * most
 
 
 def test_items_stay_whole_and_rows_can_stay_in_order():
     data = simulate("normal", sources=10, replicates=6)
-    design = HeldOut(replace(data, items=np.tile(list("aabbcc"), 10)), m=2, n=3).design
-    for pair in np.flatnonzero(design.same):
-        x, y = design.samples(pair)
+    plan = HeldOut(replace(data, items=np.tile(list("aabbcc"), 10)), m=2, n=3).plan
+    for pair in np.flatnonzero(plan.same):
+        x, y = plan.samples(pair)
         assert (len(x), len(y)) == (2, 3)
         assert not set(x.items) & set(y.items)
-    design = HeldOut(data, m=2, n=3, ordered=True).design
-    x, y = design.samples(np.flatnonzero(design.same)[0])
+    plan = HeldOut(data, m=2, n=3, ordered=True).plan
+    x, y = plan.samples(np.flatnonzero(plan.same)[0])
     assert (np.vstack([x.values, y.values]) == data.of_sources(x.source_ids).values[[0, 1, 3, 4, 5]]).all()
 
 
@@ -71,8 +72,8 @@ def test_sizes_beyond_the_data_are_reduced_and_said(glass):
 
 def test_different_source_pairs_are_sampled_and_said():
     held_out = HeldOut(simulate("normal", sources=300, replicates=2), max_pairs=3000)
-    assert held_out.design.same.sum() == 300
-    assert 2000 < np.sum(~held_out.design.same) <= 3000
+    assert held_out.plan.same.sum() == 300
+    assert 2000 < np.sum(~held_out.plan.same) <= 3000
     assert "random sample" in held_out.notes[0]
 
 
@@ -81,9 +82,10 @@ def test_downdating_equals_refitting(glass, model):
     unbalanced = glass.take(np.flatnonzero(np.random.default_rng(0).random(60) < 0.7))
     noise = np.random.default_rng(1).normal(size=(len(unbalanced), 1))  # its between-source variance gets floored
     data = Measurements(np.hstack([unbalanced.values, noise]), unbalanced.sources, (*glass.features, "noise"))
-    design = HeldOut(data, scheme="leave-pair-out").design
-    assert len(design.same) == design.same.sum() ** 2
-    assert pair_out_scores(design, model) == pytest.approx(pair_out_scores(design, model, downdate=False), abs=1e-7)
+    plan = HeldOut(data, scheme="leave-pair-out").plan
+    assert len(plan.same) == plan.same.sum() ** 2
+    refitted = refitted_scores(plan, model, np.arange(len(plan.same)), Counter(None, 0))
+    assert pair_out_scores(plan, model, Counter(None, 0)) == pytest.approx(refitted, abs=1e-7)
 
 
 def test_leaderboard_ranks_ties_and_gives_reasons(glass):
@@ -146,11 +148,11 @@ def test_a_validation_table_shares_no_source_with_the_background():
     data = simulate("glass", sources=60, replicates=4)
     first, second = (data.take(np.arange(240) % 4 // 2 == half) for half in (0, 1))
     again = second.of_sources(data.source_ids[:20])
-    assert len(HeldOut(first, validation=again).design.folds[0].training.source_ids) == 40
+    assert len(HeldOut(first, validation=again).plan.folds[0].training.source_ids) == 40
     renamed = replace(first.take(np.arange(20)), sources=np.repeat(np.arange(10), 2))
-    assert len(HeldOut(first, validation=renamed).design.folds[0].training.source_ids) == 50
+    assert len(HeldOut(first, validation=renamed).plan.folds[0].training.source_ids) == 50
     namesakes = HeldOut(first, validation=simulate("glass", sources=30, seed=1))
-    assert len(namesakes.design.folds[0].training.source_ids) == 60
+    assert len(namesakes.plan.folds[0].training.source_ids) == 60
     assert "taken to be different sources" in namesakes.notes[0]
     with pytest.raises(InputError, match="own LR"):
         HeldOut(first, validation=second)

@@ -5,7 +5,6 @@ from .bounds import Bounds as Bounds
 from .bounds import elub as elub
 from .catalogue import CALIBRATORS as CALIBRATORS
 from .catalogue import as_calibrator as as_calibrator
-from .catalogue import calibrator_named as calibrator_named
 from .curves import PAV as PAV
 from .curves import BiGaussianised as BiGaussianised
 from .curves import KernelDensities as KernelDensities

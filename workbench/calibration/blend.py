@@ -6,9 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from workbench.arrays import LN10, Floats
-from workbench.calibration.base import Calibrator
-from workbench.calibration.logistic import softplus
-from workbench.models.given import Parameters, number, vector
+from workbench.calibration.logistic import Linear, softplus
+from workbench.models.likelihood import maximise
 
 _COMPRESS = 5.0  # log10 LRs within about ±5 are taken at face value, and larger ones by their order of magnitude
 _PENALTY_ON_SUM, _PENALTY_ON_SPREAD = 0.1, 0.3
@@ -25,7 +24,7 @@ def _thinned(inputs: Floats) -> tuple[Floats, Floats]:
 
 
 @dataclass(eq=False, kw_only=True)
-class Blend(Calibrator):
+class Blend(Linear):
     """log10 LR = ``intercept`` + Σ ``slopes`` · asinh(score / 5), by ridge logistic regression with no slope negative.
 
     The scores are log10 LRs. The penalty draws the slopes toward zero and toward one another.
@@ -46,10 +45,11 @@ class Blend(Calibrator):
     title = "blend"
     sources: int | None = None
 
-    def _fit(self, same: Floats, different: Floats) -> None:
-        from scipy.optimize import minimize
+    def _inputs(self, scores: Floats) -> Floats:
+        return np.arcsinh(scores / _COMPRESS)
 
-        same, different = np.arcsinh(same / _COMPRESS), np.arcsinh(different / _COMPRESS)
+    def _fit(self, same: Floats, different: Floats) -> None:
+        same, different = self._inputs(same), self._inputs(different)
         centre, q = same.mean(axis=0), same.shape[1]
         spread = np.maximum(same.std(axis=0), 1e-6)
         others, shares = _thinned(different)
@@ -61,22 +61,13 @@ class Blend(Calibrator):
         def objective(point: Floats) -> tuple[float, Floats]:
             margins = design @ point
             loss = shares @ softplus(-margins) + point @ penalty @ point / 2
-            return float(loss), penalty @ point - (shares * expit(-margins)) @ design
+            return -float(loss), (shares * expit(-margins)) @ design - penalty @ point
 
-        limits, options = [(None, None)] + [(0, None)] * q, {"ftol": 1e-15, "gtol": 1e-9}
-        best = minimize(objective, np.zeros(q + 1), jac=True, method="L-BFGS-B", bounds=limits, options=options).x  # type: ignore[call-overload]
+        best = maximise(objective, np.zeros(q + 1), [(None, None), *[(0, None)] * q], gradient=True)
         slopes = best[1:] / spread
         self._restore({"intercept": (best[0] - slopes @ centre) / LN10 if slopes.any() else 0, "slopes": slopes / LN10})
 
-    def _restore(self, parameters: Parameters) -> None:
-        self.intercept = number(parameters["intercept"], "intercept")
-        self.slopes = vector(parameters["slopes"], "slopes", self._systems, "systems")
-        self.parameters = {"intercept": self.intercept, "slopes": self.slopes}
-
-    def _log10_lr(self, scores: Floats) -> Floats:
-        return np.arcsinh(scores / _COMPRESS) @ self.slopes + self.intercept
-
     def shares(self, same_source: Floats) -> Floats:
         """Each system's part in how much the (N, systems) same-source LRs vary. All 0 if no slope is positive."""
-        parts = self.slopes * np.maximum(np.arcsinh(same_source / _COMPRESS).std(axis=0), 1e-6)
+        parts = self.slopes * np.maximum(self._inputs(same_source).std(axis=0), 1e-6)
         return parts / (parts.sum() or 1)

@@ -1,17 +1,15 @@
 """The calibrators by name, for the command and the dashboards' pickers."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from workbench.calibration.base import Calibrator
-from workbench.calibration.bounds import Bounded
 from workbench.calibration.curves import PAV, BiGaussianised, KernelDensities
 from workbench.calibration.logistic import Logistic
-from workbench.errors import InputError, listing
+from workbench.errors import one_of
 
 
 class Entry(NamedTuple):
-    make: Callable[..., Calibrator]
+    make: type[Calibrator]
     summary: str
 
 
@@ -21,34 +19,6 @@ CALIBRATORS = {
     "kernel": Entry(KernelDensities, "The ratio of two kernel densities of the scores"),
     "bi-gaussianised": Entry(BiGaussianised, "Warps the scores toward two calibrated normal distributions"),
 }
-
-
-def calibrator_named(name: str, *, bounded: bool = False, **settings: object) -> Calibrator:
-    """An unfitted calibrator from ``CALIBRATORS``.
-
-    Parameters
-    ----------
-    name
-        "logistic", "pav", "kernel" or "bi-gaussianised".
-    bounded
-        Hold its LRs within ELUB bounds.
-    **settings
-        Settings of that calibrator's class.
-
-    Returns
-    -------
-    Calibrator
-        The calibrator, ready for ``fit``.
-
-    Examples
-    --------
-    >>> calibrator_named("pav", bounded=True)
-    Bounded(calibrator=PAV())
-    """
-    if name not in CALIBRATORS:
-        raise InputError(f"There is no calibrator '{name}'. Choose one of {listing(CALIBRATORS)}.")
-    calibrator = CALIBRATORS[name].make(**settings)
-    return Bounded(calibrator) if bounded else calibrator
 
 
 def as_calibrator(calibration: str | Calibrator | None) -> Calibrator | None:
@@ -69,4 +39,6 @@ def as_calibrator(calibration: str | Calibrator | None) -> Calibrator | None:
     >>> as_calibrator("pav"), as_calibrator(None)
     (PAV(), None)
     """
-    return calibrator_named(calibration) if isinstance(calibration, str) else calibration
+    if isinstance(calibration, str):
+        return CALIBRATORS[one_of(calibration, "calibrator", CALIBRATORS)].make()
+    return calibration

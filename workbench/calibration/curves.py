@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logsumexp, ndtr
+from scipy.special import ndtr
 
 from workbench.arrays import LN2PI, LN10, Floats, area_under_roc, blocks, mid_ranks
 from workbench.calibration.base import Calibrator
@@ -14,6 +14,7 @@ from workbench.calibration.logistic import Logistic, condensed, softplus
 from workbench.errors import InputError
 from workbench.models.entries import require_names
 from workbench.models.given import Parameters, number, vector, whole
+from workbench.models.sums import log_sum_along
 
 _KNOTS = ("scores", "log10_lrs")
 _CLASSES = ("same_source", "different_source")
@@ -167,9 +168,9 @@ class _Density:
             knots = np.union1d(by_rank, np.linspace(ascending[0], ascending[-1], _EXACT // 2))
             return np.interp(scores, knots, self.log(knots))
         sums = np.empty(len(scores))
-        for part in blocks(len(scores), len(self.centres)):
+        for part in blocks(len(scores), 32 * len(self.centres)):
             gaps = (scores[part, None] - self.centres) / self.bandwidth
-            sums[part] = logsumexp(np.log(self.weights) - gaps**2 / 2, axis=1)
+            sums[part] = log_sum_along(np.log(self.weights) - gaps**2 / 2, 1)
         return sums - np.log(self.bandwidth) - LN2PI / 2
 
 

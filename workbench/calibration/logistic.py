@@ -1,5 +1,6 @@
 """Logistic regression with the two classes weighted equally, for calibration and for fusion."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -73,8 +74,24 @@ def _regress(design: Floats, sign: Floats, weight: Floats, firth: bool) -> Float
     return beta
 
 
+class Linear(Calibrator):
+    """log10 LR = ``intercept`` + ``slopes`` · inputs, where each input is a rising function of one system's score."""
+
+    @abstractmethod
+    def _inputs(self, scores: Floats) -> Floats: ...
+
+    def _restore(self, parameters: Parameters) -> None:
+        self.intercept = number(parameters["intercept"], "intercept")
+        self.slopes = vector(parameters["slopes"], "slopes", self._systems, "systems")
+        self.parameters = {"intercept": self.intercept, "slopes": self.slopes}
+
+    def _log10_lr(self, scores: Floats) -> Floats:
+        inputs = self._inputs(scores)
+        return (inputs[:, 0] * self.slopes[0] if len(self.slopes) == 1 else inputs @ self.slopes) + self.intercept
+
+
 @dataclass(eq=False, kw_only=True)
-class Logistic(Calibrator):
+class Logistic(Linear):
     """log10 LR = ``intercept`` + ``slopes`` · scores (Brümmer et al. 2007).
 
     Parameters
@@ -117,12 +134,3 @@ class Logistic(Calibrator):
         beta = _regress(design, sign, share * effective_size, self.penalised) / LN10
         slopes = whiten @ beta[1:] / scale
         self._restore({"intercept": beta[0] - slopes @ centre, "slopes": slopes})
-
-    def _restore(self, parameters: Parameters) -> None:
-        self.intercept = number(parameters["intercept"], "intercept")
-        self.slopes = vector(parameters["slopes"], "slopes", self._systems, "systems")
-        self.parameters = {"intercept": self.intercept, "slopes": self.slopes}
-
-    def _log10_lr(self, scores: Floats) -> Floats:
-        inputs = self._inputs(scores)
-        return (inputs[:, 0] * self.slopes[0] if len(self.slopes) == 1 else inputs @ self.slopes) + self.intercept

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from workbench.arrays import Floats, Ints, Mask
 from workbench.calibration.base import Calibrator
@@ -22,21 +21,18 @@ class OutOfFold:
     Attributes
     ----------
     log10_lr, same : (N,) arrays
-    source_disjoint
-        Whether each calibrator saw neither source of the pairs that it was applied to.
     description
         How the scores were split, in words.
 
     Examples
     --------
     >>> held_out = wb.calibration.calibrate_out_of_fold([3, 4, 1, 5, 0, 2, -1, 1], [1, 1, 1, 1, 0, 0, 0, 0])
-    >>> len(held_out.same_source), held_out.source_disjoint
-    (4, False)
+    >>> len(held_out.same_source)
+    4
     """
 
     log10_lr: Floats
     same: Mask
-    source_disjoint: bool
     description: str
 
     @property
@@ -92,8 +88,8 @@ def calibrate_out_of_fold(
     --------
     >>> first, second = np.indices((12, 12)).reshape(2, -1)
     >>> scores = np.random.default_rng(0).normal(3.0 * (first == second))
-    >>> calibrate_out_of_fold(scores, first == second, sources=(first, second)).source_disjoint
-    True
+    >>> calibrate_out_of_fold(scores, first == second, sources=(first, second)).description
+    'The 12 sources were split into 8 groups. ...'
     """
     values, truth = np.atleast_1d(as_numbers(scores, "score")), np.asarray(same)
     if truth.shape != values.shape[:1] or not np.isin(truth, (0, 1)).all():
@@ -134,15 +130,23 @@ def calibrate_out_of_fold(
             )
         fitted = (calibrator or Bounded()).fitted_on(same_source=known_same, different_source=known_different)
         lrs[test] = fitted.log10_lr(values[test])
-    return OutOfFold(lrs, truth, sources is not None, description)
+    return OutOfFold(lrs, truth, description)
 
 
 def _source_numbers(sources: tuple[ArrayLike, ArrayLike], size: int) -> tuple[Ints, Ints, int]:
     import pandas as pd
 
-    sides: list[NDArray[Any]] = [np.asarray(side) for side in sources]
+    sides = [np.asarray(side) for side in sources]
     if len(sides) != 2 or any(side.shape != (size,) for side in sides):
         raise InputError("Give two source ids for each score: those of its control and of its recovered sample.")
     ids = np.concatenate(sides)
     numbers, names = pd.factorize(ids if ids.dtype.kind in "iu" else ids.astype(str), sort=True)
     return numbers[:size], numbers[size:], len(names)
+
+
+def calibrated_on(known: Floats, same: Mask, calibrator: Calibrator, lrs: Floats) -> Floats:
+    """Calibrate a model's ``lrs`` on ``known`` ones of other sources. Where the model failed, a NaN stays a NaN."""
+    usable, wanted, calibrated = ~np.isnan(known), ~np.isnan(lrs), lrs.copy()
+    fitted = calibrator.fitted_on(same_source=known[usable & same], different_source=known[usable & ~same])
+    calibrated[wanted] = fitted.log10_lr(lrs[wanted])
+    return calibrated

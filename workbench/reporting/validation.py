@@ -145,7 +145,9 @@ def _comparison(board: Leaderboard) -> _Subject:
         f"{counts['sources']:,} sources, in {counts['same_source']:,} same-source and"
         f" {counts['different_source']:,} different-source pairs.",
         {name: repr(model) for name, model in board.models.items()},
-        ", ".join(f"{name}={value!r}" for name, value in {**board.settings, "calibration": board.calibration}.items()),
+        ", ".join(
+            f"{name}={value!r}" for name, value in {**board.held_out.settings, "calibration": board.calibration}.items()
+        ),
     )
 
 
@@ -163,7 +165,7 @@ def _discrimination(board: DiscriminationBoard) -> _Subject:
         ],
         f"{len(performance.same_source):,} sources from '{board.population}' and"
         f" {len(performance.different_source):,} from elsewhere.",
-        {name: repr(trial.model) for name, trial in board.trials.items()},
+        {name: repr(board.models[name]) for name in board.trials},
         f"folds={board.folds}, calibration={board.calibration!r}",
     )
 

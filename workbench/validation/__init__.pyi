@@ -2,6 +2,7 @@ from .assumptions import Assumptions as Assumptions
 from .assumptions import check_assumptions as check_assumptions
 from .comparisons import Comparisons as Comparisons
 from .criteria import Criteria as Criteria
+from .curves import PRIORS as PRIORS
 from .discrimination import DiscriminationBoard as DiscriminationBoard
 from .discrimination import validate_discrimination as validate_discrimination
 from .held_out import SCHEMES as SCHEMES
@@ -10,7 +11,6 @@ from .leaderboard import Calibrated as Calibrated
 from .leaderboard import Leaderboard as Leaderboard
 from .leaderboard import default_models as default_models
 from .leaderboard import validate as validate
-from .performance import PRIORS as PRIORS
 from .performance import Performance as Performance
 from .performance import Shares as Shares
 from .performance import assess as assess

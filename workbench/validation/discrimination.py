@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from workbench.arrays import Floats, Ints, Mask
 from workbench.calibration import Bounded, Calibrator, as_calibrator
+from workbench.calibration.out_of_fold import calibrated_on
 from workbench.data import Measurements
 from workbench.data.splits import check_sizes, deal, row_ranks
 from workbench.errors import InputError, listing, one_of
@@ -16,38 +16,23 @@ from workbench.models import MODELS, Model, ZerosKernel, ZerosNormal
 from workbench.models.discrimination import Discrimination
 from workbench.notes import Note
 from workbench.progress import Counter, Progress
+from workbench.validation.comparisons import Comparisons
 from workbench.validation.leakage import distinct_sources, without
-from workbench.validation.performance import Performance, assess
-from workbench.validation.ranking import Models, Ranking, by_name, ranked, try_each
+from workbench.validation.ranking import Models, Ranking, by_name, try_each
 from workbench.validation.resampling import costs_of, times_drawn
 
 _LEAST_SOURCES = 3
 
 
-@dataclass(frozen=True, eq=False)
-class DiscriminationTrial:
-    """Each source's held-out log10 LR for one population. ``member`` marks the sources that are from it."""
-
-    model: Model
-    member: Mask
-    log10_lr: Floats
-    failed: Mask
-
-    @cached_property
-    def performance(self) -> Performance:
-        """Here "same source" means from the population, and "different source" from another."""
-        return assess(same_source=self.log10_lr[self.member], different_source=self.log10_lr[~self.member])
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class DiscriminationBoard(Ranking):
-    """Models ranked on the LR for one population against the others. See ``Ranking`` for the ``table``.
+    """Models ranked on the LR for one population against the others. See ``Ranking`` for its other members.
+
+    Each trial has one LR for each source. "Same source" there means from the population.
 
     Attributes
     ----------
-    trials
-        Each model's held-out LRs, the best first.
-    backgrounds, population, folds, calibration
+    backgrounds, population, folds
         As they were used.
 
     Examples
@@ -57,18 +42,9 @@ class DiscriminationBoard(Ranking):
     (40, 3)
     """
 
-    trials: dict[str, DiscriminationTrial]
     backgrounds: dict[str, Measurements]
     population: str
     folds: int
-    calibration: Calibrator | None
-
-    @property
-    def performances(self) -> dict[str, Performance]:
-        return {name: trial.performance for name, trial in self.trials.items()}
-
-    def was_raw(self, name: str) -> bool:
-        return self.calibration is None
 
     @property
     def description(self) -> str:
@@ -84,8 +60,7 @@ class DiscriminationBoard(Ranking):
     def to_frame(self) -> pd.DataFrame:
         """One row for each source: its ``population``, and a column of log10 LRs for each model."""
         rows = [(name, str(source)) for name, data in self.backgrounds.items() for source in data.source_ids]
-        lrs = {f"log10_lr {name}": np.where(t.failed, np.nan, t.log10_lr) for name, t in self.trials.items()}
-        return pd.DataFrame(rows, columns=["population", "source"]).assign(**lrs)
+        return pd.DataFrame(rows, columns=["population", "source"]).assign(**self._lr_columns())
 
 
 @dataclass(frozen=True)
@@ -146,12 +121,9 @@ class _Plan:
             samples = (self._samples(data.of_sources(held[name])) for name, data in backgrounds.items() if held[name])
             raw = np.concatenate([fitted.compare_all(each, weights)[self.population] for each in samples])
             if calibrator is not None:
-                inner, member = self.scores(training, model, None), self.members(training)
-                known = ~np.isnan(inner)
-                bounded = Bounded(calibrator).fit(
-                    same_source=inner[known & member], different_source=inner[known & ~member]
+                raw = calibrated_on(
+                    self.scores(training, model, None), self.members(training), Bounded(calibrator), raw
                 )
-                raw[~np.isnan(raw)] = bounded.log10_lr(raw[~np.isnan(raw)])
             lrs[place] = raw
             step()
         return lrs
@@ -229,14 +201,16 @@ def validate_discrimination(
         )
         notes.append(Note("constant", text, "caution"))
 
-    def run(model: Model, report: Progress) -> DiscriminationTrial:
+    def run(model: Model, report: Progress) -> Comparisons:
         takes_all = isinstance(model, ZerosNormal | ZerosKernel) or model.reference is not None
         lrs = plan.scores(tables if takes_all else narrowed, model, calibrator, Counter(report, plan.folds))
-        return DiscriminationTrial(model, member, np.where(np.isnan(lrs), 0.0, lrs), np.isnan(lrs))
+        return Comparisons.of(lrs, member)
 
     usual = [name for name, entry in MODELS.items() if entry.discriminates and not entry.slow]
-    trials, unsuitable = try_each(by_name(usual if models is None else models), run, plan.folds, progress)
+    named = by_name(usual if models is None else models)
+    trials, unsuitable = try_each(named, run, plan.folds, progress)
     rng, costs = np.random.default_rng([seed, 3]), np.array([costs_of(t.log10_lr, member) for t in trials.values()])
     draws = np.mean([costs[:, kind] @ times_drawn(kind.sum(), rng) / kind.sum() for kind in (member, ~member)], axis=0)
-    table = ranked(trials, draws)
-    return DiscriminationBoard(table, unsuitable, tuple(notes), trials, tables, population, plan.folds, calibrator)
+    return DiscriminationBoard(
+        trials, named, calibrator, draws, unsuitable, tuple(notes), tables, population, plan.folds
+    )

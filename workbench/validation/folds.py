@@ -33,7 +33,7 @@ class Block:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """The sources to fit on, and comparisons among others. ``pairs`` is their place in the design."""
+    """The sources to fit on, and comparisons among others. ``pairs`` is their place in the plan."""
 
     training: Measurements
     blocks: tuple[Block, ...]
@@ -78,10 +78,10 @@ class PairPlan:
         )
 
 
-def fold_scores(design: PairPlan, model: Model, step: Callable[[int], object] = lambda folds: None) -> Floats:
+def fold_scores(plan: PairPlan, model: Model, step: Callable[[int], object]) -> Floats:
     """The log10 LR of each pair of the plan, from the model as fitted on its fold's training sources."""
-    lrs = np.empty(len(design.control))
-    for fold in design.folds:
+    lrs = np.empty(len(plan.control))
+    for fold in plan.folds:
         lrs[fold.pairs] = fold.score(model.fitted_on(fold.training))
         step(1)
     return lrs
@@ -100,7 +100,7 @@ def _assemble(
     seed: int,
     every_split: bool = False,
 ) -> PairPlan:
-    """A design from each repeat's list of (training table, held-out sources). Each repeat splits the rows anew."""
+    """A plan from each repeat's list of (training table, held-out sources). Each repeat splits the rows anew."""
     data, k = splitter.data, len(splitter.units)
     splits = tuple(islice(splitter.splits(np.random.default_rng([seed, 1])), len(turns)))
     largest = max(3, max_pairs // (len(splitter.testable) * len(turns)) + 1)
@@ -130,16 +130,15 @@ def _assemble(
     control, recovered, number = map(np.concatenate, zip(*columns, strict=True))
     m, n, notes = splitter.sizes(splits[0])
     if sampled:
-        notes += (sampling_note(int(np.sum(control != recovered))),)
+        count = np.sum(control != recovered)
+        notes += (
+            f"The {count:,} different-source pairs are a random sample of those possible, to limit time and memory.",
+        )
     description = f"{how} {splitter.note}"
     return PairPlan(data, splitter.units, splits, control, recovered, number, tuple(folds), m, n, description, notes)
 
 
-def sampling_note(count: int) -> str:
-    return f"The {count:,} different-source pairs are a random sample of those possible, to limit time and memory."
-
-
-def require_sources(splitter: Splitter, least: int, testable: int = 2) -> None:
+def _require_enough(splitter: Splitter, least: int, testable: int = 2) -> None:
     if len(splitter.units) < least or len(splitter.testable) < testable:
         raise InputError(
             f"There are {len(splitter.units):,} sources in {splitter.data.name}, {len(splitter.testable):,} of them"
@@ -169,7 +168,7 @@ def k_fold(
     """
     if folds < 2 or repeats < 1:
         raise InputError("Cross-validation needs at least 2 folds and 1 repeat.")
-    require_sources(splitter, LEAST_SOURCES, LEAST_SOURCES)
+    _require_enough(splitter, LEAST_SOURCES, LEAST_SOURCES)
     data, testable = splitter.data, splitter.testable
     folds = min(folds, len(testable) // 2)
     rng = np.random.default_rng([seed, 2])
@@ -187,7 +186,7 @@ def k_fold(
 
 def separate(background: Measurements, splitter: Splitter, *, max_pairs: int = MAX_PAIRS, seed: int = 0) -> PairPlan:
     """Fit on the background, and compare the sources of another table among themselves."""
-    require_sources(splitter, 2)
+    _require_enough(splitter, 2)
     held = np.random.default_rng([seed, 2]).permutation(splitter.testable)
     how = (
         f"The system was built on the {len(background.source_ids):,} sources of {background.name}, and tested on the"
@@ -198,10 +197,10 @@ def separate(background: Measurements, splitter: Splitter, *, max_pairs: int = M
 
 def pairwise(splitter: Splitter, *, max_pairs: int = MAX_PAIRS, seed: int = 0) -> PairPlan:
     """Every pair of sources, in both orders. It has no folds: each pair is to be scored by a model of its own."""
-    require_sources(splitter, LEAST_SOURCES)
+    _require_enough(splitter, LEAST_SOURCES)
     held = np.random.default_rng([seed, 2]).permutation(splitter.testable)
     how = (
         f"Each pair of the {len(held):,} sources was compared by a system built on all other sources (leave-pair-out)."
     )
-    design = _assemble(splitter, [[(splitter.data, held)]], how, max_pairs, seed)
-    return replace(design, folds=())
+    plan = _assemble(splitter, [[(splitter.data, held)]], how, max_pairs, seed)
+    return replace(plan, folds=())

@@ -1,9 +1,12 @@
 """One division of the data, on which any number of models can be tried."""
 
+from typing import TypedDict
+
 import numpy as np
 
 from workbench.arrays import Floats
 from workbench.calibration import Bounded, Calibrator, as_calibrator, calibrate_out_of_fold
+from workbench.calibration.out_of_fold import calibrated_on
 from workbench.data import Measurements
 from workbench.data.splits import Splitter
 from workbench.errors import InputError, one_of
@@ -17,6 +20,19 @@ from workbench.validation.pair_out import pair_out_scores
 from workbench.validation.performance import Performance
 
 SCHEMES = ("k-fold", "leave-pair-out")
+
+
+class Splitting(TypedDict, total=False):
+    """The keywords of ``HeldOut`` that say how sources and rows are divided."""
+
+    m: int | None
+    n: int | None
+    scheme: str
+    folds: int
+    repeats: int | None
+    ordered: bool
+    max_pairs: int
+    seed: int
 
 
 class HeldOut:
@@ -42,6 +58,8 @@ class HeldOut:
     ----------
     m, n
         The typical sizes actually used.
+    settings
+        The keywords as they were given, with the defaults.
     description, notes
         How the sources were split; what was left out, or differs from what was asked.
 
@@ -67,6 +85,9 @@ class HeldOut:
         seed: int = 0,
     ) -> None:
         one_of(scheme, "scheme", SCHEMES)
+        self.settings = Splitting(
+            m=m, n=n, scheme=scheme, folds=folds, repeats=repeats, ordered=ordered, max_pairs=max_pairs, seed=seed
+        )
         data, notes = distinct_sources(background)
         if validation is not None:
             if scheme != "k-fold":
@@ -75,25 +96,23 @@ class HeldOut:
             tested = tested.select(data.features)
             data, shared = apart_from(data, tested)
             splitter = Splitter(tested, m, n, ordered=ordered)
-            self.design = separate(data, splitter, max_pairs=max_pairs, seed=seed)
+            self.plan = separate(data, splitter, max_pairs=max_pairs, seed=seed)
             notes += twins + shared
         else:
             splitter = Splitter(data, m, n, ordered=ordered)
             if scheme == "k-fold":
                 repeats = usual_repeats(splitter) if repeats is None else repeats
-                self.design = k_fold(splitter, folds=folds, repeats=repeats, max_pairs=max_pairs, seed=seed)
+                self.plan = k_fold(splitter, folds=folds, repeats=repeats, max_pairs=max_pairs, seed=seed)
             else:
-                self.design = pairwise(splitter, max_pairs=max_pairs, seed=seed)
-        self.scheme = scheme if validation is None else "validation table"
+                self.plan = pairwise(splitter, max_pairs=max_pairs, seed=seed)
         self.background = data  # less repeated sources, and those of the validation table
-        self.asked, self.seed = (m, n), seed
-        self.m, self.n = self.design.m, self.design.n
-        self.description, self.notes = self.design.description, notes + self.design.notes
+        self.m, self.n = self.plan.m, self.plan.n
+        self.description, self.notes = self.plan.description, notes + self.plan.notes
 
     @property
     def steps(self) -> int:
         """The ``total`` that ``trial`` reports to its ``progress``."""
-        return len(self.design.folds) or len(self.design.control)
+        return len(self.plan.folds) or len(self.plan.control)
 
     def trial(
         self,
@@ -109,15 +128,18 @@ class HeldOut:
         form for sliders: it calibrates on the held-out LRs of the other sources. No calibrator then sees a comparison
         of the sources it is applied to, but the models behind its LRs were fitted on them. Report the nested figure.
         """
-        quick, calibrator = None, as_calibrator(calibration)
-        if calibrator is not None and not isinstance(model, Method):
-            if nested:
-                model = OneModel(model, calibrator, m=self.asked[0], n=self.asked[1], seed=self.seed)
-            else:
-                quick = Bounded(calibrator)
-        score = fold_scores if self.design.folds else pair_out_scores
-        lrs = score(self.design, model, Counter(progress, self.steps))
-        return Comparisons.of_plan(self.design, lrs if quick is None else self._calibrated(lrs, quick))
+        calibrator = None if isinstance(model, Method) else as_calibrator(calibration)
+        if calibrator and nested:
+            model = self.method(model, calibrator)
+        score = fold_scores if self.plan.folds else pair_out_scores
+        lrs = score(self.plan, model, Counter(progress, self.steps))
+        if calibrator and not nested:
+            lrs = self._calibrated(lrs, Bounded(calibrator))
+        return Comparisons.of_plan(self.plan, lrs)
+
+    def method(self, model: Model, calibrator: Calibrator) -> Method:
+        """The unfitted method that ``trial`` tests, for a model with no calibration of its own."""
+        return OneModel(model, calibrator, m=self.settings["m"], n=self.settings["n"], seed=self.settings["seed"])
 
     def performance(
         self, model: Model, calibration: str | Calibrator | None = None, *, nested: bool = True
@@ -126,16 +148,15 @@ class HeldOut:
         return self.trial(model, calibration, nested=nested).performance
 
     def _calibrated(self, lrs: Floats, calibrator: Calibrator) -> Floats:
-        design, known, calibrated = self.design, ~np.isnan(lrs), lrs.copy()
-        if len(design.folds) < 2:
-            sources = design.control[known], design.recovered[known]
+        plan, known, calibrated = self.plan, ~np.isnan(lrs), lrs.copy()
+        if len(plan.folds) < 2:
+            sources = plan.control[known], plan.recovered[known]
             calibrated[known] = calibrate_out_of_fold(
-                lrs[known], design.same[known], sources=sources, calibrator=calibrator, seed=self.seed
+                lrs[known], plan.same[known], sources=sources, calibrator=calibrator, seed=self.settings["seed"]
             ).log10_lr
             return calibrated
-        for fold in design.folds:
-            free = np.isin(design.data.source_ids, fold.training.source_ids)
-            others = known & free[design.control] & free[design.recovered]
-            calibrator.fit(same_source=lrs[others & design.same], different_source=lrs[others & ~design.same])
-            calibrated[fold.pairs][known[fold.pairs]] = calibrator.log10_lr(lrs[fold.pairs][known[fold.pairs]])
+        for fold in plan.folds:
+            free = np.isin(plan.data.source_ids, fold.training.source_ids)
+            others = free[plan.control] & free[plan.recovered]
+            calibrated[fold.pairs] = calibrated_on(lrs[others], plan.same[others], calibrator, lrs[fold.pairs])
         return calibrated

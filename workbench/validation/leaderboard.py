@@ -1,7 +1,7 @@
 """Ranking models on the same held-out pairs."""
 
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,46 +9,30 @@ import pandas as pd
 from workbench.calibration import Calibrator, as_calibrator
 from workbench.data import Measurements
 from workbench.errors import InputError
-from workbench.models import MODELS, Model
+from workbench.models import MODELS
 from workbench.progress import Progress
 from workbench.systems.measurements import Calibrated as Calibrated
 from workbench.systems.measurements import MeasurementSystem
-from workbench.systems.method import Method, OneModel
+from workbench.systems.method import Method
 from workbench.systems.recommended import Recommended
-from workbench.validation.comparisons import Comparisons
 from workbench.validation.criteria import Criteria
-from workbench.validation.folds import MAX_PAIRS
-from workbench.validation.held_out import HeldOut
-from workbench.validation.performance import Performance
-from workbench.validation.ranking import RECOMMENDED, Models, Ranking, by_name, ranked, try_each
+from workbench.validation.held_out import HeldOut, Splitting
+from workbench.validation.ranking import RECOMMENDED, Models, Ranking, by_name, try_each
 from workbench.validation.resampling import resampled_cllrs
 
 AUTO = "auto"
 
 
-class _Splitting(TypedDict):
-    m: int | None
-    n: int | None
-    scheme: str
-    folds: int
-    repeats: int | None
-    ordered: bool
-    max_pairs: int
-    seed: int
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Leaderboard(Ranking):
-    """Comparison models ranked by held-out Cllr. See ``Ranking`` for the ``table``.
+    """Comparison models ranked by held-out Cllr. See ``Ranking`` for its other members.
 
     Attributes
     ----------
-    trials
-        Each model's ``Comparisons``, the best first.
-    models
-        Each model as it was given, unfitted.
-    settings, calibration
-        The keyword arguments of ``validate`` that reproduce this, but for the models and the tables.
+    held_out
+        The pairs that every model met.
+    background, validation
+        The tables as they were given.
 
     Examples
     --------
@@ -57,20 +41,15 @@ class Leaderboard(Ranking):
     ('normal', 40)
     """
 
-    trials: dict[str, Comparisons]
-    models: dict[str, Model]
     held_out: HeldOut
     background: Measurements
     validation: Measurements | None
-    settings: _Splitting
-    calibration: Calibrator | None
 
     def method(self, name: str | None = None) -> Method | None:
         """The unfitted method that was tested under a name, by default the best; None if the model was tested raw."""
         if isinstance(model := self.models[self.ranked_name(name)], Method):
             return model
-        m, n, seed = self.settings["m"], self.settings["n"], self.settings["seed"]
-        return None if self.calibration is None else OneModel(model, self.calibration, m=m, n=n, seed=seed)
+        return None if self.calibration is None else self.held_out.method(model, self.calibration)
 
     def system(
         self,
@@ -90,13 +69,6 @@ class Leaderboard(Ranking):
         return system.fit(background, progress, validation=self.trials[name or self.best])
 
     @property
-    def performances(self) -> dict[str, Performance]:
-        return {name: trial.performance for name, trial in self.trials.items()}
-
-    def was_raw(self, name: str) -> bool:
-        return self.method(name) is None
-
-    @property
     def m(self) -> int:
         return self.held_out.m
 
@@ -107,12 +79,12 @@ class Leaderboard(Ranking):
     @property
     def counts(self) -> dict[str, int]:
         """The numbers of ``sources`` tested, and of ``same_source`` and ``different_source`` pairs."""
-        design = self.held_out.design
-        same = int(design.same.sum())
+        plan = self.held_out.plan
+        same = int(plan.same.sum())
         return {
-            "sources": len(np.unique(design.control)),
+            "sources": len(np.unique(plan.control)),
             "same_source": same,
-            "different_source": len(design.same) - same,
+            "different_source": len(plan.same) - same,
         }
 
     @property
@@ -135,8 +107,7 @@ class Leaderboard(Ranking):
     def to_frame(self) -> pd.DataFrame:
         """One row for each pair: its two sources, whether they are one, and a column of log10 LRs for each model."""
         pairs = self.trials[self.best].to_frame().drop(columns=["log10_lr", "failed"])
-        lrs = {f"log10_lr {name}": np.where(t.failed, np.nan, t.log10_lr) for name, t in self.trials.items()}
-        return pairs.assign(**lrs)
+        return pairs.assign(**self._lr_columns())
 
 
 def default_models(scheme: str = "k-fold") -> list[str]:
@@ -165,17 +136,10 @@ def validate(
     background: Measurements,
     models: Models | None = None,
     *,
-    m: int | None = None,
-    n: int | None = None,
-    scheme: str = "k-fold",
-    folds: int = 5,
-    repeats: int | None = None,
     validation: Measurements | None = None,
-    ordered: bool = False,
     calibration: str | Calibrator | None = AUTO,
-    max_pairs: int = MAX_PAIRS,
-    seed: int = 0,
     progress: Progress | None = None,
+    **splitting: Unpack[Splitting],
 ) -> Leaderboard:
     """Rank models by their Cllr on sources that took no part in fitting, choosing, calibrating or bounding them.
 
@@ -189,8 +153,8 @@ def validate(
         raw. By default like meets like: logistic beside a calibrated system, and raw among textbook models alone.
     progress
         Called as ``progress(done, total)``. It may raise to cancel.
-
-    The other parameters are those of ``HeldOut``.
+    m, n, scheme, folds, repeats, validation, ordered, max_pairs, seed
+        How the data are divided, as in ``HeldOut``.
 
     Returns
     -------
@@ -204,18 +168,15 @@ def validate(
     """
     if models in ("all", ["all"]):
         models = [RECOMMENDED, *(name for name, entry in MODELS.items() if not entry.slow)]
-    named = by_name(default_models(scheme) if models is None else models, Recommended(m=m, n=n, seed=seed))
+    held_out = HeldOut(background, validation=validation, **splitting)
+    settings = held_out.settings
+    recommended = Recommended(m=settings["m"], n=settings["n"], seed=settings["seed"])
+    named = by_name(default_models(settings["scheme"]) if models is None else models, recommended)
     if calibration == AUTO:
         calibration = "logistic" if any(isinstance(model, Method) for model in named.values()) else None
     calibrator = as_calibrator(calibration)
-    settings = _Splitting(
-        m=m, n=n, scheme=scheme, folds=folds, repeats=repeats, ordered=ordered, max_pairs=max_pairs, seed=seed
-    )
-    held_out = HeldOut(background, validation=validation, **settings)
     trials, unsuitable = try_each(
         named, lambda model, report: held_out.trial(model, calibrator, progress=report), held_out.steps, progress
     )
-    table = ranked(trials, resampled_cllrs(list(trials.values()), seed))
-    return Leaderboard(
-        table, unsuitable, held_out.notes, trials, named, held_out, background, validation, settings, calibrator
-    )
+    draws = resampled_cllrs(list(trials.values()), settings["seed"])
+    return Leaderboard(trials, named, calibrator, draws, unsuitable, held_out.notes, held_out, background, validation)

@@ -5,7 +5,6 @@ pairs at once. Any other model is refitted for each pair.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from workbench.models.estimation import LEAST_BETWEEN
 from workbench.validation.folds import PairPlan
 
 _ILL_CONDITIONED = 1e-6  # a pair that holds nearly all of the within-source variance in some direction is refitted
+_DOWNDATED = {"transform", "reference", "bandwidth"}  # with any other setting, a model is refitted
 
 
 def _outer(rows: Floats) -> Floats:
@@ -24,9 +24,9 @@ def _outer(rows: Floats) -> Floats:
 class _Sums:
     """The background's sums and each source's part in them, where the whole background's U is the identity."""
 
-    def __init__(self, design: PairPlan, model: TwoLevelNormal | TwoLevelKernel) -> None:
-        self.model, self.data = model, model._prepare(design.data)
-        axes, sides = model.fitted_on(design.data).axes, design.splits[0]
+    def __init__(self, plan: PairPlan, model: TwoLevelNormal | TwoLevelKernel) -> None:
+        self.model, self.data = model, model._prepare(plan.data)
+        axes, sides = model.fitted_on(plan.data).axes, plan.splits[0]
         self.means, residuals = axes(self.data.means), self.data.residuals @ axes.rotation
         self.scatter = self.data.totals(_outer(residuals))
         self.total_scatter, self.squares = self.scatter.sum(axis=0), self.means.T @ self.means
@@ -95,44 +95,36 @@ class _Sums:
         return (log_normal(x - y, 1 / m + 1 / n) + pooled - log_density(x, m) - log_density(y, n)) / LN10
 
 
-def _refitted(design: PairPlan, model: Model, pairs: Ints, step: Callable[[int], object]) -> Floats:
+def refitted_scores(plan: PairPlan, model: Model, pairs: Ints, step: Callable[[int], object]) -> Floats:
+    """The log10 LRs of some of the plan's pairs, the slow way."""
     lrs = np.empty(len(pairs))
     left_out: set[int] = set()
     for place, pair in enumerate(pairs):
-        if (sources := {design.control[pair], design.recovered[pair]}) != left_out:
-            fitted = model.fitted_on(design.data.take(~np.isin(design.data.codes, list(sources))))
+        if (sources := {plan.control[pair], plan.recovered[pair]}) != left_out:
+            fitted = model.fitted_on(plan.data.take(~np.isin(plan.data.codes, list(sources))))
             left_out = sources
-        lrs[place] = fitted.log10_lrs(*design.samples(pair)).item()
+        lrs[place] = fitted.log10_lrs(*plan.samples(pair)).item()
         step(1)
     return lrs
 
 
-def _can_downdate(model: Model) -> bool:
-    if type(model) not in (TwoLevelNormal, TwoLevelKernel):
-        return False
-    plain = replace(model, transform=None, reference=None)
-    return repr(replace(plain, bandwidth=None) if isinstance(plain, TwoLevelKernel) else plain).endswith("()")
-
-
-def pair_out_scores(
-    design: PairPlan, model: Model, step: Callable[[int], object] = lambda pairs: None, *, downdate: bool = True
-) -> Floats:
-    """The log10 LR of each pair of a ``pairwise`` design. ``step`` is told of each batch of pairs done."""
-    i, j = design.control, design.recovered
+def pair_out_scores(plan: PairPlan, model: Model, step: Callable[[int], object]) -> Floats:
+    """The log10 LR of each pair of a ``pairwise`` plan. ``step`` is told of each batch of pairs done."""
+    i, j = plan.control, plan.recovered
     order = np.lexsort([np.maximum(i, j), np.minimum(i, j)])  # the two orders of a pair share a fit
     lrs = np.empty(len(order))
-    if not (downdate and _can_downdate(model)):
-        lrs[order] = _refitted(design, model, order, step)
+    if type(model) not in (TwoLevelNormal, TwoLevelKernel) or model.changed_settings.keys() - _DOWNDATED:
+        lrs[order] = refitted_scores(plan, model, order, step)
         return lrs
     assert isinstance(model, TwoLevelNormal | TwoLevelKernel)
-    sums = _Sums(design, model)
+    sums = _Sums(plan, model)
     k, p = sums.means.shape
     for part in blocks(len(order), 16 * max(k, p * p)):
         pairs = order[part]
         try:
             lrs[pairs] = sums.log10_lrs(i[pairs], j[pairs])
         except np.linalg.LinAlgError:  # the model itself then says what is wrong, if anything is
-            lrs[pairs] = _refitted(design, model, pairs, step)
+            lrs[pairs] = refitted_scores(plan, model, pairs, step)
         else:
             step(len(pairs))
     return lrs

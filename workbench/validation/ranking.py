@@ -3,17 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
-from typing import Protocol, TypeVar
 
+import numpy as np
 import pandas as pd
 
-from workbench.arrays import Floats, Mask
-from workbench.errors import InputError, listing
+from workbench.arrays import Floats
+from workbench.calibration import Calibrator
+from workbench.errors import InputError, listing, one_of
 from workbench.models import MODELS, Model
 from workbench.notes import Note
 from workbench.progress import Counter, Progress
 from workbench.systems.measurements import MeasurementSystem
+from workbench.systems.method import Method
+from workbench.validation.comparisons import Comparisons
 from workbench.validation.criteria import Criteria
 from workbench.validation.performance import Performance
 from workbench.validation.resampling import spread_and_ties
@@ -21,19 +25,8 @@ from workbench.validation.verdict import UNCALIBRATED, Verdict, judge
 
 RECOMMENDED = "recommended"
 
-Entrant = Model | MeasurementSystem
-Models = Mapping[str, Entrant] | Sequence[str | Entrant] | str | Entrant
-
-
-class Tried(Protocol):
-    @property
-    def performance(self) -> Performance: ...
-
-    @property
-    def failed(self) -> Mask: ...
-
-
-T = TypeVar("T", bound=Tried)
+Candidate = Model | MeasurementSystem
+Models = Mapping[str, Candidate] | Sequence[str | Candidate] | str | Candidate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,10 +35,12 @@ class Ranking(ABC):
 
     Attributes
     ----------
-    table
-        One row for each model, the best first: ``cllr``, the central 95% of it when sources are resampled
-        (``cllr_low``, ``cllr_high``), ``cllr_min``, ``cllr_cal``, ``eer``, ``devpav``, the rates ``misleading_same``
-        and ``misleading_different``, the number of ``failed`` comparisons, and ``tied`` (with the best).
+    trials
+        Each model's held-out ``Comparisons``, the best first.
+    models, calibration
+        Each model as it was given, unfitted; and the calibrator of those that have none of their own.
+    draws
+        Each ranked model's Cllr in each bootstrap draw of the sources.
     unsuitable
         The models that could not be fitted, each with the reason.
     data_notes
@@ -58,7 +53,10 @@ class Ranking(ABC):
     (True, 'refused')
     """
 
-    table: pd.DataFrame
+    trials: dict[str, Comparisons]
+    models: dict[str, Model]
+    calibration: Calibrator | None
+    draws: Floats
     unsuitable: dict[str, str]
     data_notes: tuple[str, ...]
 
@@ -67,14 +65,33 @@ class Ranking(ABC):
     def description(self) -> str:
         """How the sources were split, and what the LRs are."""
 
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row for each model, the best first.
+
+        The columns are ``cllr``, the central 95% of it when sources are resampled (``cllr_low``, ``cllr_high``),
+        ``cllr_min``, ``cllr_cal``, ``eer``, ``devpav``, the rates ``misleading_same`` and ``misleading_different``,
+        the number of ``failed`` comparisons, and ``tied`` (with the best).
+        """
+        table = pd.DataFrame(
+            [each.summary() for each in self.performances.values()], pd.Index(self.trials, name="model")
+        )
+        low, high, tied = spread_and_ties(self.draws)
+        table.insert(1, "cllr_low", low)
+        table.insert(2, "cllr_high", high)
+        return table.assign(failed=[int(trial.failed.sum()) for trial in self.trials.values()], tied=tied)
+
     @property
-    @abstractmethod
     def performances(self) -> dict[str, Performance]:
         """Each model's held-out LRs."""
+        return {name: trial.performance for name, trial in self.trials.items()}
 
-    @abstractmethod
+    def _lr_columns(self) -> dict[str, Floats]:
+        return {f"log10_lr {name}": np.where(t.failed, np.nan, t.log10_lr) for name, t in self.trials.items()}
+
     def was_raw(self, name: str) -> bool:
         """Whether a ranked model was tested without calibration and bounds."""
+        return self.calibration is None and not isinstance(self.models[name], Method)
 
     @property
     def is_raw(self) -> bool:
@@ -83,9 +100,7 @@ class Ranking(ABC):
 
     def ranked_name(self, name: str | None) -> str:
         """The name, if that model was ranked. None stands for the best."""
-        if name and name not in self.table.index:
-            raise InputError(f"'{name}' was not ranked. Choose one of {listing(self.table.index)}.")
-        return name or self.best
+        return one_of(name, "ranked model", self.trials) if name else self.best
 
     def judge(self, criteria: Criteria | None = None, name: str | None = None) -> Verdict:
         """Whether the LRs of a ranked model, by default the best, may be reported."""
@@ -96,7 +111,7 @@ class Ranking(ABC):
 
     @property
     def best(self) -> str:
-        return str(self.table.index[0])
+        return next(iter(self.trials))
 
     @property
     def verdict(self) -> str:
@@ -141,21 +156,21 @@ def by_name(models: Models, recommended: Model | None = None) -> dict[str, Model
     else:
         named = {}
         choices = [*([RECOMMENDED] if recommended else []), *MODELS]
-        for model in [models] if isinstance(models, str | Entrant) else models:
-            if isinstance(model, Entrant):
+        for model in [models] if isinstance(models, str | Candidate) else models:
+            if isinstance(model, Candidate):
                 named[repr(model)] = model
-            elif model not in choices:
-                raise InputError(f"There is no model '{model}'. Choose from {listing(choices, len(choices))}.")
+            elif recommended and model == RECOMMENDED:
+                named[model] = recommended
             else:
-                named[model] = recommended if recommended and model == RECOMMENDED else MODELS[model].make()
+                named[model] = MODELS[one_of(model, "model", choices)].make()
     if not named:
         raise InputError("Choose at least one model.")
     return {name: one.method if isinstance(one, MeasurementSystem) else one for name, one in named.items()}
 
 
 def try_each(
-    models: dict[str, Model], run: Callable[[Model, Progress], T], steps: int, progress: Progress | None
-) -> tuple[dict[str, T], dict[str, str]]:
+    models: dict[str, Model], run: Callable[[Model, Progress], Comparisons], steps: int, progress: Progress | None
+) -> tuple[dict[str, Comparisons], dict[str, str]]:
     """The results of the models that suit, the best first, and why the others do not. Each takes ``steps`` steps."""
     counter = Counter(progress, len(models) * steps)
     results, unsuitable = {}, {}
@@ -173,12 +188,3 @@ def try_each(
         name, reason = next(iter(unsuitable.items()))
         raise InputError(reason if len(unsuitable) == 1 else f"No model suits these data. For '{name}': {reason}")
     return dict(sorted(results.items(), key=lambda entry: entry[1].performance.cllr)), unsuitable
-
-
-def ranked(results: Mapping[str, Tried], draws: Floats) -> pd.DataFrame:
-    """The ``table`` of results that are in order, given their resampled Cllrs."""
-    table = pd.DataFrame([each.performance.summary() for each in results.values()], pd.Index(results, name="model"))
-    low, high, tied = spread_and_ties(draws, best=0)
-    table.insert(1, "cllr_low", low)
-    table.insert(2, "cllr_high", high)
-    return table.assign(failed=[int(each.failed.sum()) for each in results.values()], tied=tied)

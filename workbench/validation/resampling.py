@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, Mask
 from workbench.validation.comparisons import Comparisons
 from workbench.validation.entropy import cost
 
@@ -10,7 +10,7 @@ DRAWS = 500
 _CERTAIN = 1e290  # stands in for an infinite cost, which a weight of zero would turn into NaN
 
 
-def costs_of(log10_lrs: Floats, same: np.ndarray) -> Floats:
+def costs_of(log10_lrs: Floats, same: Mask) -> Floats:
     return np.minimum(cost(np.where(same, -log10_lrs, log10_lrs)), _CERTAIN)
 
 
@@ -44,14 +44,14 @@ def resampled_cllrs(trials: list[Comparisons], seed: int) -> Floats:
     return np.array([np.mean(totals(each)[:, usable] / counts[:, usable], axis=0) for each in costs])
 
 
-def spread_and_ties(draws: Floats, best: int) -> tuple[Floats, Floats, np.ndarray]:
-    """The central 95% of each row's draws, and whether that of its difference from the best row includes zero."""
+def spread_and_ties(draws: Floats) -> tuple[Floats, Floats, Mask]:
+    """The central 95% of each row's draws, and whether that of its difference from the first row includes zero."""
     low, high = np.quantile(draws, [0.025, 0.975], axis=1)
     low[low > 1e200], high[high > 1e200] = np.inf, np.inf
-    return low, high, np.quantile(draws - draws[best], 0.025, axis=1) <= 1e-12
+    return low, high, np.quantile(draws - draws[0], 0.025, axis=1) <= 1e-12
 
 
 def cllr_spread(known: Comparisons, seed: int = 0) -> tuple[float, float]:
     """The central 95% of Cllr when the sources are resampled."""
-    (low,), (high,), _ = spread_and_ties(resampled_cllrs([known], seed), 0)
+    (low,), (high,), _ = spread_and_ties(resampled_cllrs([known], seed))
     return float(low), float(high)

@@ -18,7 +18,7 @@ from workbench.systems import MeasurementSystem
 from workbench.validation.assumptions import Assumptions, check_assumptions
 from workbench.validation.comparisons import Comparisons
 from workbench.validation.discrimination import DiscriminationBoard
-from workbench.validation.held_out import HeldOut
+from workbench.validation.held_out import HeldOut, Splitting
 from workbench.validation.leaderboard import Leaderboard
 from workbench.validation.performance import Performance
 from workbench.validation.ranking import RECOMMENDED
@@ -29,7 +29,6 @@ from workbench.validation.selection import (
     Entrant,
     Scale,
     Selection,
-    Split,
     Tables,
     Unread,
 )
@@ -136,7 +135,7 @@ def _rank(settings: Selection, tables: Tables, progress: Progress) -> Stages:
 
 
 def _pair(board: Leaderboard, model: str, number: int, scale: Scale) -> Pair:
-    given, background = board.trials[model].samples(number), board.held_out.design.data
+    given, background = board.trials[model].samples(number), board.held_out.plan.data
     try:
         control, recovered, background = (transformed(table, **scale) for table in (*given, background))
     except InputError:  # zeros, which a zeros model takes but which have no logarithm to draw
@@ -147,7 +146,7 @@ def _pair(board: Leaderboard, model: str, number: int, scale: Scale) -> Pair:
 def _tune(settings: Selection, tables: Tables, progress: Progress) -> Stages:
     plan, usual = settings.tuning(tables), Entrant(settings.kernel, settings.model_scale)
     held_out, (tuned,) = _held_out(plan.background, plan.options), plan.entrants.values()
-    at_usual = _at_usual_bandwidth(held_out, usual, progress)
+    at_usual = _trial(held_out, usual, progress).performance
     so_far = Tuned(tables, plan, settings.bandwidth, held_out, _trial(held_out, tuned, progress), at_usual)
     yield "Trying each λ", so_far
     return replace(so_far, curve=_curve(held_out, usual, progress))
@@ -186,18 +185,13 @@ def _system(board: Leaderboard, name: str, replicates: str, progress: Progress) 
 
 
 @cached(size=8, shared=True)
-def _held_out(table: Measurements, options: Split) -> HeldOut:
+def _held_out(table: Measurements, options: Splitting) -> HeldOut:
     return HeldOut(table, **options)
 
 
 @cached(size=32)
 def _trial(held_out: HeldOut, entrant: Entrant, progress: Progress) -> Comparisons:
     return held_out.trial(entrant.model(), progress=progress)
-
-
-@cached(size=8)
-def _at_usual_bandwidth(held_out: HeldOut, entrant: Entrant, progress: Progress) -> Performance:
-    return held_out.trial(entrant.model(), progress=progress).performance
 
 
 @cached(size=8, shared=True)

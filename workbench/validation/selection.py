@@ -12,6 +12,7 @@ from workbench.models import Model, model_named
 from workbench.progress import Progress
 from workbench.systems import Recommended
 from workbench.validation.discrimination import DiscriminationBoard, validate_discrimination
+from workbench.validation.held_out import Splitting
 from workbench.validation.leaderboard import Leaderboard, default_models, validate
 from workbench.validation.ranking import RECOMMENDED
 
@@ -27,17 +28,6 @@ class Scale(TypedDict):
 
     transform: str | None
     reference: str | None
-
-
-class Split(TypedDict, total=False):
-    """Keywords of ``HeldOut``."""
-
-    m: int | None
-    n: int | None
-    ordered: bool
-    scheme: str
-    folds: int
-    max_pairs: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +70,7 @@ class ComparisonPlan:
     validation: Measurements | None
     entrants: Mapping[str, Entrant]
     calibration: str | None
-    options: Split
+    options: Splitting
 
     def run(self, progress: Progress | None = None) -> Leaderboard:
         models = {label: entrant.model() for label, entrant in self.entrants.items()}
@@ -166,8 +156,8 @@ class Selection:
         return Scale(transform="log" if self.scale == "log" else None, reference=reference)
 
     @property
-    def _sizes(self) -> Split:
-        return Split() if self.halves else Split(m=self.m, n=self.n)
+    def _sizes(self) -> Splitting:
+        return Splitting() if self.halves else Splitting(m=self.m, n=self.n)
 
     def label(self, name: str) -> str:
         """What a leaderboard calls one of the ``models``."""
@@ -184,7 +174,7 @@ class Selection:
 
     def ranking(self, tables: Tables) -> ComparisonPlan:
         """The ticked models, on the chosen scheme."""
-        options = self._sizes | Split(ordered=self.ordered)
+        options = self._sizes | Splitting(ordered=self.ordered)
         if self.scheme == "leave-pair-out":
             self._refuse_endless(len(tables.background.counts))
             options["scheme"] = self.scheme
@@ -195,7 +185,7 @@ class Selection:
 
     def tuning(self, tables: Tables) -> ComparisonPlan:
         """The kernel model alone, raw, on folds."""
-        options = self._sizes | Split(ordered=self.ordered, folds=self.folds, max_pairs=LIVE_PAIRS)
+        options = self._sizes | Splitting(ordered=self.ordered, folds=self.folds, max_pairs=LIVE_PAIRS)
         return ComparisonPlan(tables.background, None, self._entrants((TUNED,)), None, options)
 
     def discrimination(self, tables: Tables) -> DiscriminationPlan:

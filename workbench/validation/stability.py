@@ -1,15 +1,17 @@
 """How much Cllr depends on which speakers were drawn: the experiments of Wang, Hughes and Foulkes (2019)."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from workbench.arrays import Floats, Mask
+from workbench.arrays import Floats, Ints, Mask
 from workbench.cache import cached
-from workbench.calibration import Calibrator, Logistic, calibrator_named
+from workbench.calibration import Calibrator, Logistic, as_calibrator
 from workbench.calibration.classes import sorted_classes
 from workbench.data import Scores
 from workbench.errors import InputError, one_of
@@ -22,11 +24,11 @@ EXPERIMENTS = ("both", "training", "test")
 PUBLISHED_SETS = {"a": (0.5, 0.33), "b": (0.75, 0.19), "c": (1.0, 0.10)}  # the same-source mean, and the median Cllr
 
 _BATCH = 50  # repeats between reports of progress
-_SETS_NEEDED = (
-    3  # one stays fixed, and the other is drawn from at least twice its size, or the draws would hardly differ
-)
+# One set stays fixed, and the other is drawn from at least twice its size, or the draws would hardly differ.
+_SETS_NEEDED = 3
 
 _Set = tuple[Floats, ...]  # same-source scores, then different-source ones
+Pool = TypeVar("Pool", Floats, Ints)  # scores, or speakers
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +102,26 @@ def simulate_scores(
         "same_source": rng.normal(same_mean, same_sd, 1000),
         "different_source": rng.normal(different_mean, different_sd, 99_000),
     }
+
+
+def _draws(
+    pools: Sequence[Pool], sizes: Sequence[int], vary: str, seed: int, scores_of: Callable[[Sequence[Pool]], _Set]
+) -> Iterator[tuple[_Set, _Set]]:
+    """One training and test set after another. Each takes so many from each pool, and none that the other has."""
+    rng = np.random.default_rng(seed)
+    shuffled = [rng.permutation(pool) for pool in pools]
+    fixed = scores_of([pool[:size] for pool, size in zip(shuffled, sizes, strict=True)])
+
+    def sets(count: int, *, skip_fixed: bool) -> Iterator[_Set]:
+        picked = [
+            rng.choice(pool[size:] if skip_fixed else pool, (count, size), replace=False)
+            for pool, size in zip(shuffled, sizes, strict=True)
+        ]
+        return map(scores_of, zip(*picked, strict=True))
+
+    while True:
+        training, test = sets(2, skip_fixed=False) if vary == "both" else (*sets(1, skip_fixed=True), fixed)
+        yield (test, training) if vary == "test" else (training, test)
 
 
 def _one_by_one(draws: Iterable[tuple[_Set, _Set]], calibrator: Calibrator) -> Iterator[float]:
@@ -176,24 +198,12 @@ def score_sampling(
     wanted = speakers * (speakers - 1)
     sizes = speakers, min(wanted, len(pools[1]) // _SETS_NEEDED)
     notes = (f"Each set has {sizes[1]:,} different-source scores, not {wanted:,}: a third of all that there are.",)
-    rng = np.random.default_rng(seed)
-    shuffled = [rng.permutation(pool) for pool in pools]
-    fixed = tuple(pool[:size] for pool, size in zip(shuffled, sizes, strict=True))
-    rest = [pool[size:] for pool, size in zip(shuffled, sizes, strict=True)]
-
-    def sets(source: list[Floats], count: int) -> list[_Set]:
-        picked = (rng.choice(pool, (count, size), replace=False) for pool, size in zip(source, sizes, strict=True))
-        return list(zip(*picked, strict=True))
-
-    def draw() -> tuple[_Set, _Set]:
-        training, test = sets(shuffled, 2) if vary == "both" else (*sets(rest, 1), fixed)
-        return (test, training) if vary == "test" else (training, test)
-
+    draws = _draws(pools, sizes, vary, seed, tuple)
     costs: list[float] = []
     batch = _BATCH if calibrator is None else _BATCH // 10
     for start in counted(range(0, repeats, batch), progress):
-        draws = [draw() for _ in range(min(batch, repeats - start))]
-        costs.extend(_all_at_once(draws) if calibrator is None else _one_by_one(draws, calibrator))
+        some = list(islice(draws, min(batch, repeats - start)))
+        costs.extend(_all_at_once(some) if calibrator is None else _one_by_one(some, calibrator))
     return Study(np.array(costs), vary, speakers, notes if sizes[1] < wanted else ())
 
 
@@ -211,7 +221,7 @@ class _Speakers:
         # Where each speaker meets only a few others, a small set might have no different-source score.
         self.all_meet = len(pairs) == len(self.usable) * (len(self.usable) - 1) // 2
 
-    def comparisons(self, chosen: NDArray[np.intp]) -> Mask:
+    def comparisons(self, chosen: Ints) -> Mask:
         """Which scores are between two of the chosen speakers."""
         return np.isin(self.left, chosen) & np.isin(self.right, chosen)
 
@@ -257,6 +267,11 @@ class Sampling:
     calibration: str = "logistic"
     seed: int = 0
 
+    @property
+    def calibrator(self) -> Calibrator | None:
+        """As ``score_sampling`` takes it. None is its logistic default, which fits many sets at once."""
+        return None if self.calibration == "logistic" else as_calibrator(self.calibration)
+
 
 @dataclass(frozen=True, eq=False)
 class SamplingStudy:
@@ -278,26 +293,14 @@ def _speaker_sampling(
     values: Floats, same: Mask, named: _Speakers, vary: str, settings: Sampling, progress: Progress | None
 ) -> Study:
     """``score_sampling`` with whole speakers drawn, so that nobody is in both the training and the test set."""
-    rng, size = np.random.default_rng(settings.seed), settings.speakers
-    everyone = rng.permutation(named.usable)
 
-    def scores_of(speakers: NDArray[np.intp]) -> _Set:
-        among = named.comparisons(speakers)
+    def scores_of(speakers: Sequence[Ints]) -> _Set:
+        among = named.comparisons(speakers[0])
         return values[among & same], values[among & ~same]
 
-    fixed = scores_of(everyone[:size])
-
-    def draw() -> tuple[_Set, _Set]:
-        if vary == "both":
-            training, test = map(scores_of, rng.choice(everyone, (2, size), replace=False))
-        else:
-            training, test = scores_of(rng.choice(everyone[size:], size, replace=False)), fixed
-        return (test, training) if vary == "test" else (training, test)
-
-    costs = _one_by_one(
-        (draw() for _ in counted(range(settings.repeats), progress)), calibrator_named(settings.calibration)
-    )
-    return Study(np.array(list(costs)), vary, size)
+    draws = _draws([named.usable], [settings.speakers], vary, settings.seed, scores_of)
+    some = (next(draws) for _ in counted(range(settings.repeats), progress))
+    return Study(np.array(list(_one_by_one(some, settings.calibrator or Logistic()))), vary, settings.speakers)
 
 
 @cached(shared=True)
@@ -351,7 +354,7 @@ def sampling_study(settings: Sampling, progress: Progress | None = None) -> Samp
                 vary=vary,
                 speakers=settings.speakers,
                 repeats=settings.repeats,
-                calibrator=None if settings.calibration == "logistic" else calibrator_named(settings.calibration),
+                calibrator=settings.calibrator,
                 seed=settings.seed,
                 progress=part,
             )
