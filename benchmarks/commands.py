@@ -32,7 +32,11 @@ def main(folder):
         run(f"`compare --model kernel`, {sources:,} sources", "compare", *files, "--model", "kernel")
         run(f"`compare`, {sources:,} sources", "compare", *files)
         run(f"`compare --report`, {sources:,} sources", "compare", *files, "--report", folder / f"{sources}.pdf")
+        system = folder / f"{sources}.json"
         run(f"`validate`, {sources:,} sources", "validate", files[0])
+        wb.recommend(wb.read_measurements(files[0]), m=2, n=1).save(system)
+        report = "--report", folder / f"{sources}-saved.pdf"
+        run(f"`compare --report` from a saved system, {sources:,} sources", "compare", system, *files[1:], *report)
     if recordings := os.environ.get("LR_WORKBENCH_TEST_DATA"):
         run("`voice validate`, 300 recordings", "voice", "validate", Path(recordings, "librispeech-8k/recordings.csv"))
 

@@ -86,6 +86,7 @@ class Student:
         address, mark = f"{self.server.base}voila/api/shutdown/{self.kernel}", "0123456789abcdef"
         self.http.post(address, data={"_xsrf": mark}, cookies={"_xsrf": mark}, timeout=PATIENCE).raise_for_status()
         self.socket.close()
+        self.http.close()
 
 
 def together(action, people):

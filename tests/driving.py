@@ -16,7 +16,7 @@ FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 _SETTLED = """() => !document.querySelector('.wb-restoring, .wb-postponed, .wb-panel [aria-busy]') &&
     [...document.querySelectorAll('.wb-board')].filter((b) => b.offsetParent).every((b) =>
-        b.dataset.state != 'busy' && b.dataset.serial == b.dataset.latest && b.dataset.kernel != 'busy' &&
+        b.dataset.state != 'busy' && b.dataset.kernel != 'busy' &&
         [...b.querySelectorAll('.wb-chart')].every((c) => c.dataset.drawn == b.dataset.serial))"""
 
 

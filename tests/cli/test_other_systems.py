@@ -49,6 +49,7 @@ def test_a_room_outgrows_neither_a_macs_open_files_nor_a_very_long_tmpdir():
         room = [classroom.Student(server, "notebooks/01-odds-and-bayes") for _ in range(4)]
         assert len(server.kernels()) == len(room)
         assert len(os.listdir(f"/proc/{server.process.pid}/fd")) > laptops.OPEN_FILES
+        classroom.together(classroom.Student.leave, room)
 
 
 def test_windows_serves_a_lesson(visitor):
@@ -69,7 +70,9 @@ def test_windows_serves_more_sockets_than_it_can_wait_on():
         driving.serving(command=workbench_on(laptops.NO_IPC, laptops.FEW_SOCKETS)) as server,
         laptops.idle_connections(server),
     ):
-        assert set(classroom.Student(server, "notebooks/01-odds-and-bayes").finish().states()) == {"ready"}
+        student = classroom.Student(server, "notebooks/01-odds-and-bayes").finish()
+        assert set(student.states()) == {"ready"}
+        student.leave()
 
 
 def test_no_registered_media_type_is_believed():

@@ -233,7 +233,7 @@ function render({ model, el }) {
       else if (card.root.html !== content.html) rewrite(card.root, content.html);
     });
     el.dataset.state = frame.state;
-    el.dataset.serial = el.dataset.latest = frame.serial;
+    el.dataset.serial = frame.serial;
     dispatchEvent(new Event("wb-frame"));
     catchUp();
   }
@@ -263,18 +263,11 @@ function render({ model, el }) {
     }
     if (message.kind === "save") Object.assign(element("a"), { href: URL.createObjectURL(new Blob(buffers)), download: message.name }).click();
   });
-  // Drawing waits for the screen, so a dragged slider's next value goes first and the kernel works meanwhile.
-  let drawing;
-  model.on("change:frame", () => {
-    cancelAnimationFrame(drawing);
-    el.dataset.latest = model.get("frame").serial;
-    drawing = requestAnimationFrame(show);
-  });
+  model.on("change:frame", show);
   model.on("change:progress", () => (model.get("progress") ? (bar.value = model.get("progress")) : bar.removeAttribute("value")));
   runtime(model);
   show();
   return () => {
-    cancelAnimationFrame(drawing);
     clearTimeout(pause);
     [...cards.keys()].forEach(discard);
     kernel?.connectionStatusChanged.disconnect(connection);
