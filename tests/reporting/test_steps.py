@@ -93,7 +93,9 @@ def test_users_text_stays_text(weak):
     finding = replace(
         weak,
         wording=Wording(**dict.fromkeys(vars(Wording()), HOSTILE)),
-        likeness=reporting.likeness_exhibit(same_source=[1, 2], different_source=[0, 1], case=1, source=HOSTILE),
+        likeness=reporting.likeness_exhibit(
+            same_source=[1, 2], different_source=[0, 1], case=1, wording=wb.casework.Wording(source=HOSTILE)
+        ),
         what_ifs=(WhatIf(HOSTILE, (Answer(HOSTILE, 1),), HOSTILE),),
         scale=casework.Scale(HOSTILE, HOSTILE, ((1, HOSTILE), (2, HOSTILE))),
         cautions=(HOSTILE,),

@@ -36,6 +36,10 @@ def enter(panel, form, **entries):
     panel.wait()
 
 
+def file(panel, suffix):
+    return exports.FILES[suffix][1](panel.evaluation)
+
+
 def opened(content):
     return wb.ui.Case("saved", saved_file=[Upload("case.json", content)]).wait()
 
@@ -52,7 +56,7 @@ def panel():
 def test_a_case_saves_whole_and_its_report_can_be_reproduced(panel, tmp_path, monkeypatch):
     assert "Features used: 'measurement'" in text(panel, "headline")
     assert "40, from 'source'" in text(panel, "files")
-    assert "draft until you name its author and the relevant population" in text(panel, "headline")
+    assert "names neither its author nor the relevant population" in text(panel, "headline")
     enter(panel, "wording", title="R v Ø/1", control="<b>ours</b>", population="houses")
     enter(panel, "particulars", author="Dr A", control_exhibit="AB/1")
     enter(panel, "population", other="subset", column="use", kept=["house"])
@@ -60,25 +64,24 @@ def test_a_case_saves_whole_and_its_report_can_be_reproduced(panel, tmp_path, mo
     panel.set(scale_file=[Upload("Lab.csv", b"from,words\n1,little\n2,plenty\n")])
     assert "use 'house' (35 sources)" in text(panel, "sensitivity")
     assert "&lt;b&gt;ours" in panel.board.cards["headline"].content
-    assert "draft" not in text(panel, "headline")
-    assert exports.named("case.json")(panel.result) == "R-v-Ø-1-case.json"
-    content = exports.case_file(panel.result)
+    assert "Draft" not in text(panel, "headline")
+    assert panel.inputs["downloads"].children[-1].name() == "R-v-Ø-1-case.json"
+    content = file(panel, "case.json")
 
     again = opened(content)
     assert again.inputs["particulars"].entries["control_exhibit"] == "AB/1"
-    assert exports.case_file(again.result) == content
+    assert file(again, "case.json") == content
     assert "Today's figure is the one that version" in text(again, "headline")
 
     monkeypatch.chdir(tmp_path)
     (tmp_path / "R-v-Ø-1-case.json").write_bytes(content)
     assert main(["compare", "R-v-Ø-1-case.json", "--report", "report.pdf"]) == 0
-    assert (tmp_path / "report.pdf").read_bytes() == exports.pdf(again.result)
-    assert exports.word(panel.result)[:2] == b"PK"
+    assert (tmp_path / "report.pdf").read_bytes() == file(again, "report.pdf")
+    assert file(panel, "report.docx")[:2] == b"PK"
 
 
 def test_rewording_computes_nothing_again(panel, monkeypatch):
-    for slow in ("evaluate", "each_feature", "sensitivity"):
-        monkeypatch.setattr(casework, slow, None)
+    monkeypatch.setattr(wb.systems.Method, "_fit", None)
     enter(panel, "wording", source="batch")
     assert "different batches" in text(panel, "headline")
 
@@ -98,7 +101,7 @@ def assert_refused(panel):
     assert "There is no reportable LR" in text(panel, "headline")
     assert not re.search("more probable|log10-lr|Likelihood ratio", text(panel, "headline"))
     assert not {"terms", "features", "sensitivity", "comparisons", "disclosures"} & set(panel.board.cards)
-    assert b"No figure can be reported" in exports.html(panel.result)
+    assert b"No figure can be reported" in file(panel, "courtroom.html")
 
 
 def test_a_concern_is_accepted_for_those_data_only(panel):
@@ -110,7 +113,7 @@ def test_a_concern_is_accepted_for_those_data_only(panel):
         box.value = "The units are right."
     assert "The units are right." in text(panel, "headline")
     assert panel.evaluation.verdict.status == "accepted"
-    content = exports.case_file(panel.result)
+    content = file(panel, "case.json")
 
     panel.set(recovered_file=values(600, 600.1))
     assert_refused(panel)
@@ -154,9 +157,9 @@ def test_a_textbook_model_is_for_study_until_it_is_calibrated(panel):
     assert panel.evaluation.result.log10_lr == pytest.approx(model.compare(CONTROL, RECOVERED).log10_lr)
     assert "For study only" in text(panel, "headline")
     assert "more probable" not in text(panel, "headline")
-    for make in (exports.pdf, exports.word, exports.html, exports.for_courtroom):
+    for make in (*(make for _, make in list(exports.FILES.values())[:3]), exports.opening):
         with pytest.raises(wb.InputError, match="for study only"):
-            make(panel.result)
+            make(panel.evaluation)
     enter(panel, "method", calibration="logistic")
     assert panel.evaluation.reportable
     enter(panel, "method", bandwidth="0,5")
@@ -190,7 +193,7 @@ def test_a_version_1_case_shows_its_figure_of_record_beside_todays(reference):
     document = json.loads((reference / "saved-case-v1.json").read_bytes())
     panel = opened(json.dumps(document).encode())
     assert panel.evaluation.result.log10_lr == pytest.approx(document["result"]["log10_lr"])
-    kept = json.loads(exports.case_file(panel.result))
+    kept = json.loads(file(panel, "case.json"))
     assert all(kept[key] == document[key] for key in ("scale", "files"))
     assert kept["record"]["result"] == document["result"]
 
@@ -202,7 +205,7 @@ def test_a_version_1_case_shows_its_figure_of_record_beside_todays(reference):
 
 
 def test_a_figure_of_record_does_not_stand_for_other_groups(panel):
-    document = json.loads(exports.case_file(panel.result))
+    document = json.loads(file(panel, "case.json"))
     earlier = document["result"] | {"log10_lr": document["result"]["log10_lr"] / 2}
     document["record"] = {"software_version": "0.1.0", "result": earlier}
     panel = opened(json.dumps(document).encode())
@@ -222,7 +225,7 @@ def test_a_score_case_is_worded_accepted_and_taken_to_the_courtroom():
     enter(panel, "wording", source="speaker")
     assert panel.evaluation.result.log10_lr == pytest.approx(system.compare(2.5).log10_lr)
     assert "2.5" in text(panel, "files")
-    assert exports.pdf(panel.result)[:5] == b"%PDF-"
+    assert file(panel, "report.pdf")[:5] == b"%PDF-"
     panel.inputs["courtroom"].open_in_place()
     finding = panel.inputs["courtroom"].guest.wait().result.finding
     assert finding.conclusion in text(panel, "headline")
@@ -235,9 +238,9 @@ def test_one_cases_words_never_pass_for_anothers():
     enter(panel, "scale", name="nfi")
     panel.set(case="weak")
     assert panel.wait().evaluation.case is casework.example("weak")
-    assert exports.for_courtroom(panel.result) == {"case": "weak"}
+    assert exports.opening(panel.evaluation) == {"case": "weak"}
     enter(panel, "wording", title="Another")
-    assert exports.for_courtroom(panel.result)["file"].name == "Another-case.json"
+    assert exports.opening(panel.evaluation)["saved_file"].name == "Another-case.json"
     panel.set(case="own")
     assert (panel.inputs["wording"].entries["source"], panel.inputs["wording"].entries["title"]) == ("bottle", "")
 

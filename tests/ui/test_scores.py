@@ -15,7 +15,6 @@ from workbench.charts import Plot
 from workbench.cli.main import main
 from workbench.data import Upload
 from workbench.ui import Scores
-from workbench.ui.case import exports as case_files
 from workbench.ui.scores import exports
 
 
@@ -154,11 +153,12 @@ def test_a_case_gets_the_lr_of_the_command_and_every_file_holds_it(tmp_path, cap
     assert worked.evaluation.result.log10_lr == expected
     assert "same speaker" in panel.board.cards["case"].content
     system = exports.system(panel.result)
-    printed = " ".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(case_files.pdf(worked))).pages)
+    door, downloads = panel.inputs["reports"].children
+    pdf, *_, case_file = downloads.children
+    printed = " ".join(page.extract_text() for page in pypdf.PdfReader(io.BytesIO(pdf.make())).pages)
     assert all(words in " ".join(printed.split()) for words in (system.fingerprint, "60 sources", "known.csv"))
-    reopened = wb.casework.open_case(Upload("case.json", case_files.case_file(worked))).case
+    reopened = wb.casework.open_case(Upload("case.json", case_file.make())).case
     assert wb.casework.evaluate(reopened).result.log10_lr == expected
-    door = panel.inputs["reports"].children[0]
     door.open_in_place()
     assert door.guest.wait().result.finding.log10_lr == expected
 

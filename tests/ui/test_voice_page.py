@@ -6,7 +6,7 @@ from talking import talk
 
 from workbench import voice
 from workbench.casework import evaluate
-from workbench.voice.cases import mock_system
+from workbench.voice.cases import PrcScores
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 
@@ -18,9 +18,10 @@ def shown(visitor):
 def test_the_opening_case_its_sliders_and_the_courtroom(visitor, server):
     scores, _, mock = voice.simulated_example()
 
-    def expected_with(**settings):
-        bounds = mock_system(mock, **settings).bounds
-        return pytest.approx(min(voice.interpret(scores, **settings).log10_lr, bounds.upper))
+    def expected_with(smoothing=1.0, control_pieces=None):
+        bounds = PrcScores(scores, mock).case(smoothing, control_pieces).system.bounds
+        own = voice.interpret(scores, smoothing=smoothing, control_pieces=control_pieces)
+        return pytest.approx(min(own.log10_lr, bounds.upper))
 
     visitor.open(server.url("voice"))
     assert shown(visitor) == expected_with()

@@ -11,7 +11,8 @@ from workbench.charts import voice as figures
 from workbench.data import Upload
 from workbench.reporting import finding_of
 from workbench.ui import Voice
-from workbench.ui.voice.inputs import back_to_measured, case_file
+from workbench.ui.case.exports import opening
+from workbench.ui.voice.inputs import back_to_measured, evaluation
 from workbench.voice import views
 
 
@@ -43,10 +44,10 @@ def test_starting_settings_and_a_moved_e(example):
     assert shown.log10_lr == voice.interpret(scores, smoothing=2, control_pieces=8, evidence=shown.evidence).log10_lr
     assert "Hypothetical LR" in text(panel, "headline")
     with pytest.raises(InputError, match="hypothetical"):
-        case_file(panel.result)
+        evaluation(panel.result)
 
     back_to_measured(panel)
-    finding = finding_of(evaluate(open_case(case_file(panel.wait().result)).case))
+    finding = finding_of(evaluate(open_case(opening(evaluation(panel.wait().result))["saved_file"]).case))
     own = voice.interpret(scores, smoothing=2, control_pieces=8).log10_lr
     assert finding.log10_lr == panel.result.log10_lr == max(own, finding.bounds[0]) < 0
     assert (finding.known_source, finding.simulated) == (True, True)
@@ -151,7 +152,7 @@ def test_control_recordings_choose_the_prc_method(own_case, speakers):
     assert list(panel.board.cards) == ["refusal", "evidence", "conditions"]
     assert "two or more sittings" in text(panel, "refusal")
     with pytest.raises(InputError, match="no reportable LR"):
-        case_file(panel.result)
+        evaluation(panel.result)
 
 
 def test_a_concern_shows_no_figure(own_case):

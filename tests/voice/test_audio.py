@@ -99,6 +99,27 @@ def test_faults_in_a_list_are_named(list_file, edit, message):
         _edited(list_file, edit)
 
 
+def sessions_read(talk, upload, first, second, channel="1"):
+    files = [upload(talk(0, take), name=f"{take}.wav") for take in range(2)]
+    rows = f"file,source,session,audio_channel\n0.wav,Ann,{first},{channel}\n1.wav,Ann,{second},\n"
+    listed = voice.read_recordings(Upload("list.csv", rows.encode()), uploads=files)
+    return [entry.session for entry in listed.speakers["Ann"]]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [("15/03/2024", "02/11/2024"), ("3/15/2024", "11/2/2024"), ("15.3.2024", "2.11.2024"), ("15-Mar-24", "2-Nov-24")],
+)
+def test_sessions_keep_their_order_however_a_spreadsheet_writes_dates(talk, upload, dates):
+    assert sessions_read(talk, upload, *dates, channel="1.0") == ["2024-03-15", "2024-11-02"]
+
+
+def test_dates_whose_order_is_unclear_are_not_guessed(talk, upload):
+    with pytest.raises(InputError, match="whether the day or the month comes first"):
+        sessions_read(talk, upload, "01/02/2024", "02/01/2024")
+    assert sessions_read(talk, upload, "a", "02/01/2024") == ["02/01/2024", "a"]
+
+
 def test_an_uploaded_list_reads_uploads_and_never_the_disk(list_file, talk, upload):
     table = Upload("list.csv", f"file,source\n{list_file.with_name('0-0.flac')},a\n".encode())
     with pytest.raises(InputError, match="0 uploads have that name"):

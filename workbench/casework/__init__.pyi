@@ -6,6 +6,7 @@ from .case import Subset as Subset
 from .evaluation import Evaluation as Evaluation
 from .evaluation import MeasurementEvaluation as MeasurementEvaluation
 from .evaluation import ScoreEvaluation as ScoreEvaluation
+from .evaluation import Variation as Variation
 from .evaluation import evaluate as evaluate
 from .examples import EXAMPLES as EXAMPLES
 from .examples import example as example
@@ -16,7 +17,6 @@ from .scales import SCALES as SCALES
 from .scales import Band as Band
 from .scales import Scale as Scale
 from .scales import read_scale as read_scale
-from .variations import Variation as Variation
 from .variations import each_feature as each_feature
 from .variations import sensitivity as sensitivity
 from .wording import Particulars as Particulars

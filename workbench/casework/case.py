@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -272,6 +272,8 @@ class ScoreCase(BaseCase):
     >>> wb.casework.evaluate(ScoreCase(wb.ScoreSystem().fit(known), 2.5)).reportable
     True
     """
+
+    ARE_DISTANCES: ClassVar = {"swapped": "The labels are right: lower values mean more alike."}  # for ``accepted``
 
     system: ScoreSystem
     score: float | tuple[float, ...]

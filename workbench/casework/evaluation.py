@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
 from html import escape
-from typing import Generic, Self, TypeVar, overload
+from typing import NamedTuple, Self, overload
 
 import numpy as np
 
@@ -23,20 +23,44 @@ from workbench.systems import BoundedResult, Calibrated, MeasurementSystem, Reco
 from workbench.validation import RECOMMENDED, Comparisons, Performance, Verdict, judge
 
 _SAME = 1e-6  # in log10 LR: machines differ in the last digits
-_TERMS = ("log10_lr", "baseline", "similarity", "rarity", "bound")
+TERMS = ("log10_lr", "baseline", "similarity", "rarity", "bound")
 
-C = TypeVar("C", Case, ScoreCase)
-S = TypeVar("S", bound=System)
+
+class Variation(NamedTuple):
+    """The LR after one change.
+
+    Attributes
+    ----------
+    group, change
+        The kind of change, and the change itself.
+    log10_lr, bounds
+        The LR, and the bounds of the method that gave it.
+    note
+        Why there is no LR, if there is none.
+
+    Examples
+    --------
+    >>> Variation("Bandwidth", "Halved", 2.1).log10_lr
+    2.1
+    """
+
+    group: str
+    change: str
+    log10_lr: float | None
+    bounds: tuple[float, float] | None = None
+    note: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation(Generic[C, S]):
+class Evaluation:
     """See ``evaluate``.
 
     Attributes
     ----------
     system, today
         The system that was used, and what it gives. That is the ``result``, unless an earlier figure of record stands.
+    by_feature, variations
+        What ``each_feature`` and ``sensitivity`` give, once ``with_variations`` has added it.
 
     Examples
     --------
@@ -45,13 +69,16 @@ class Evaluation(Generic[C, S]):
     (True, True)
     """
 
-    case: C
-    system: S
+    case: Case | ScoreCase
+    system: System
     today: Result
+    _: KW_ONLY
+    by_feature: tuple[Variation, ...] = ()
+    variations: tuple[Variation, ...] = ()
 
-    def reworded(self, case: C) -> Self:
+    def reworded(self, case: Case | ScoreCase) -> Self:
         """This evaluation, for a case that differs in nothing that the LR depends on."""
-        return replace(self, case=case)
+        return replace(self, case=case, variations=())  # which depend on the case's other populations
 
     @cached_property
     def record(self) -> Record | None:
@@ -79,7 +106,7 @@ class Evaluation(Generic[C, S]):
     @property
     def in_terms(self) -> str:
         """The log10 LR as the sum of its terms."""
-        return log10_terms({term: getattr(self.result, term) for term in _TERMS[1:]}, self.result.log10_lr)
+        return log10_terms({term: getattr(self.result, term) for term in TERMS[1:]}, self.result.log10_lr)
 
     @property
     def validation(self) -> Comparisons | None:
@@ -96,6 +123,12 @@ class Evaluation(Generic[C, S]):
 
     @property
     def known_source(self) -> bool:
+        """Whether the LR sets the control's own source against others, rather than one unknown source against two."""
+        raise NotImplementedError
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        """What was compared, as rows of (name, value) for another expert."""
         raise NotImplementedError
 
     @cached_property
@@ -132,7 +165,7 @@ class Evaluation(Generic[C, S]):
     def summary(self) -> dict[str, object]:
         """The result as JSON values. Without a reportable LR every figure is None, unless it is ``for_study``."""
         result, shown = self.result, self.reportable or self.for_study
-        numbers = {term: getattr(result, term) for term in _TERMS}
+        numbers = {term: getattr(result, term) for term in TERMS}
         numbers |= {"raw_log10_lr": result.log10_lr - result.bound, "monte_carlo_error": result.monte_carlo_error}
         spread = result.log10_range if shown and isinstance(result, BoundedResult) else None
         return {
@@ -158,7 +191,7 @@ class Evaluation(Generic[C, S]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ScoreEvaluation(Evaluation[ScoreCase, ScoreSystem]):
+class ScoreEvaluation(Evaluation):
     """The evaluation of a ``ScoreCase``.
 
     Examples
@@ -169,13 +202,21 @@ class ScoreEvaluation(Evaluation[ScoreCase, ScoreSystem]):
     ['outside']
     """
 
+    case: ScoreCase
+    system: ScoreSystem
+
     @property
     def known_source(self) -> bool:
         return self.case.known_source
 
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        scores = zip(self.system.known.names, np.ravel(self.case.score), strict=True)
+        return [("Score", ", ".join(f"{name} = {score:.10g}" for name, score in scores)), *self.case.facts]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MeasurementEvaluation(Evaluation[Case, MeasurementSystem | Textbook]):
+class MeasurementEvaluation(Evaluation):
     """The evaluation of a ``Case``.
 
     Attributes
@@ -192,12 +233,20 @@ class MeasurementEvaluation(Evaluation[Case, MeasurementSystem | Textbook]):
     {'1': ['1', '2', '3']}
     """
 
+    case: Case
+    system: MeasurementSystem | Textbook
     grouping: Grouping
     several: Several | None = None
 
     @property
     def known_source(self) -> bool:
         return self.system.method.known_source
+
+    @property
+    def facts(self) -> list[tuple[str, str]]:
+        case, system = self.case, self.system
+        sizes = f"{len(case.control):,} control and {len(case.recovered):,} recovered measurements; seed {system.seed}"
+        return [("Conditions", sizes), ("Features used", listing(system.used_features, 60))]
 
     @property
     def words(self) -> Words:

@@ -11,8 +11,7 @@ from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.progress import Progress, counted
 from workbench.systems import MeasurementSystem, Method
-from workbench.systems.mixed import Scatter
-from workbench.systems.tails import varies
+from workbench.systems.checks import Checks
 from workbench.validation import Comparisons
 
 _FOLDS = 4
@@ -43,10 +42,10 @@ class _Fold:
         self, training: Measurements, held_out: Measurements, method: Method, rng: np.random.Generator
     ) -> None:
         self.method, self.rng = method.learn(training), rng
-        self.scatter = Scatter(training) if varies(training).any() else None
+        self.scatter = Checks(training, self.method, self.method.used_features, {}).scatter
         names = np.arange(len(held_out)).astype(str) if held_out.items is None else held_out.items
         self.pieces = replace(held_out, sources=held_out.codes.astype(str) + " " + names)
-        self._rows = np.split(np.argsort(self.pieces.codes, kind="stable"), np.cumsum(self.pieces.counts)[:-1])
+        self._rows = np.split(self.pieces.by_source, self.pieces.starts[1:])
         owner = held_out.codes[[rows[0] for rows in self._rows]]
         self.of_source = [np.flatnonzero(owner == source) for source in range(len(held_out.counts))]
 

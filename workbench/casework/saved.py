@@ -2,12 +2,13 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
 from workbench.calibration import Bounds
 from workbench.casework.case import Case, InputFile, Record, ScoreCase, Subset
-from workbench.casework.evaluation import MeasurementEvaluation, ScoreEvaluation
+from workbench.casework.evaluation import TERMS, Evaluation, MeasurementEvaluation
 from workbench.casework.grouping import pieces_of
 from workbench.casework.scales import Band, Scale
 from workbench.casework.wording import Particulars, Wording
@@ -22,7 +23,6 @@ from workbench.systems.saved import restore_system
 CASE_FORMAT = Format("case", tuple(Path(__file__).with_name(f"case-v{n}.schema.json") for n in (1, 2)))
 
 _SETTINGS = ("model", "bandwidth", "calibration", "seed", "replicates", "samples")
-_TERMS = ("log10_lr", "baseline", "similarity", "rarity", "bound")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class SavedCase:
     software_version: str
 
 
-def case_bytes(evaluation: MeasurementEvaluation | ScoreEvaluation) -> bytes:
+def case_bytes(evaluation: Evaluation) -> bytes:
     """The file for a case, its system and its result. The same case gives the same bytes.
 
     Parameters
@@ -67,6 +67,7 @@ def case_bytes(evaluation: MeasurementEvaluation | ScoreEvaluation) -> bytes:
     """
     case, record = evaluation.case, evaluation.record
     bands = [{"from": band.lowest, "words": band.words, "mirrored": band.mirrored} for band in case.scale.bands]
+    evidence = _score(case) if isinstance(case, ScoreCase) else _measurements(cast(MeasurementEvaluation, evaluation))
     document = CASE_FORMAT.header | {
         "wording": asdict(case.wording),
         "particulars": asdict(case.particulars),
@@ -76,14 +77,13 @@ def case_bytes(evaluation: MeasurementEvaluation | ScoreEvaluation) -> bytes:
         "record": record.entry if record and record.stands else None,
         "simulated": case.simulated,
         "files": [file._asdict() for file in case.files],
-        "evidence": _score(evaluation) if isinstance(evaluation, ScoreEvaluation) else _measurements(evaluation),
+        "evidence": evidence,
         "system": None if evaluation.for_study else evaluation.system.document,
     }
     return CASE_FORMAT.to_bytes(document)
 
 
-def _score(evaluation: ScoreEvaluation) -> Document:
-    case = evaluation.case
+def _score(case: ScoreCase) -> Document:
     return {
         "kind": "score",
         "score": np.ravel(case.score).astype(float).tolist(),
@@ -146,11 +146,11 @@ def _from_version_1(document: Document) -> Document:
 def _recorded(result: Document) -> Result | None:
     if not result["reportable"]:
         return None
-    terms = {term: float("nan" if result.get(term) is None else result[term]) for term in _TERMS}
+    terms: Document = {term: float("nan" if result.get(term) is None else result[term]) for term in TERMS}
     if not result.get("bounds"):
-        return Result(**terms)  # type: ignore[arg-type]
+        return Result(**terms)
     raw, bounds = terms["log10_lr"] - terms["bound"], Bounds(*map(float, result["bounds"]))
-    return BoundedResult(raw_log10_lr=raw, bounds=bounds, **terms)  # type: ignore[arg-type]
+    return BoundedResult(raw_log10_lr=raw, bounds=bounds, **terms)
 
 
 def _version_2(document: Document) -> Case | ScoreCase:

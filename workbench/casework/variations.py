@@ -1,12 +1,12 @@
 """The LR under other reasonable choices, and under other facts."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from workbench.casework.evaluation import MeasurementEvaluation
+from workbench.casework.evaluation import Evaluation, MeasurementEvaluation, Variation
 from workbench.casework.grouping import mean_lr, pieces_of
 from workbench.casework.illustrations import most_telling
 from workbench.data import Measurements
@@ -21,35 +21,10 @@ MOST_PIECES = 20
 MOST_SOURCES = 250  # for the LR of each feature alone, which only illustrates
 
 _Outcome = tuple[float, Model]  # a log10 LR, and the method that gave it
-_Plan = list[tuple[str, str, Callable[[], _Outcome]]]
+_Step = tuple[str, str, Callable[[], _Outcome]]  # a variation's group and change, and how to compute it
 
 
-class Variation(NamedTuple):
-    """The LR after one change.
-
-    Attributes
-    ----------
-    group, change
-        The kind of change, and the change itself.
-    log10_lr, bounds
-        The LR, and the bounds of the method that gave it.
-    note
-        Why there is no LR, if there is none.
-
-    Examples
-    --------
-    >>> Variation("Bandwidth", "Halved", 2.1).log10_lr
-    2.1
-    """
-
-    group: str
-    change: str
-    log10_lr: float | None
-    bounds: tuple[float, float] | None = None
-    note: str = ""
-
-
-def _run(plan: _Plan, progress: Progress | None = None) -> tuple[Variation, ...]:
+def _run(plan: list[_Step], progress: Progress | None = None) -> tuple[Variation, ...]:
     rows = []
     for group, change, compute in counted(plan, progress):
         try:
@@ -75,7 +50,7 @@ def other_models(evaluation: MeasurementEvaluation) -> tuple[Variation, ...]:
     return _run([("Another model, calibrated", title, partial(_by, rival, *samples)) for title, rival in rivals])
 
 
-def _other_methods(evaluation: MeasurementEvaluation, system: MeasurementSystem) -> _Plan:
+def _other_methods(evaluation: MeasurementEvaluation, system: MeasurementSystem) -> Iterator[_Step]:
     control, groups = evaluation.case.control, evaluation.grouping.groups
 
     def smoothed(factor: float) -> _Outcome:
@@ -93,16 +68,18 @@ def _other_methods(evaluation: MeasurementEvaluation, system: MeasurementSystem)
             raise InputError(f"There is no reportable LR: the samples raise the concern '{stopping[0]}'.")
         return float(mean_lr(lrs)), other.method
 
-    plan: _Plan = []
     if isinstance(system.method, OneModel) and hasattr(system.method.model, "bandwidth"):
-        plan += [("Bandwidth", "Halved", partial(smoothed, 0.5)), ("Bandwidth", "Doubled", partial(smoothed, 2))]
+        yield "Bandwidth", "Halved", partial(smoothed, 0.5)
+        yield "Bandwidth", "Doubled", partial(smoothed, 2)
     for population in evaluation.case.other_populations:
-        name = f"{population.name} ({len(population.counts):,} sources)"
-        plan.append(("Another population", name, partial(within, population)))
-    return plan
+        yield (
+            "Another population",
+            f"{population.name} ({len(population.counts):,} sources)",
+            partial(within, population),
+        )
 
 
-def _rows_left_out(evaluation: MeasurementEvaluation) -> Iterator[tuple[str, str, Callable[[], _Outcome]]]:
+def _rows_left_out(evaluation: MeasurementEvaluation) -> Iterator[_Step]:
     spread = evaluation.system.background.residuals.std(axis=0)
     samples = {"control": evaluation.case.control, "recovered": evaluation.grouping.groups}
     for role, sample in samples.items():
@@ -139,7 +116,7 @@ def sensitivity(evaluation: MeasurementEvaluation, progress: Progress | None = N
     ['Control 1', 'Control 2']
     """
     system = evaluation.system
-    plan = _other_methods(evaluation, system) if isinstance(system, MeasurementSystem) else []
+    plan = _other_methods(evaluation, system) if isinstance(system, MeasurementSystem) else ()
     return (*other_models(evaluation), *if_ungrouped(evaluation), *_run([*plan, *_rows_left_out(evaluation)], progress))
 
 
@@ -171,6 +148,14 @@ def each_feature(evaluation: MeasurementEvaluation, progress: Progress | None = 
         return _by(method.fitted_on(background.select([name])), case.control, case.recovered)
 
     return _run([("One feature", name, partial(alone, name)) for name in features], progress)
+
+
+def with_variations(evaluation: Evaluation) -> Evaluation:
+    """The evaluation with all that its report shows. Only a reportable LR of measurements has variations."""
+    if not (isinstance(evaluation, MeasurementEvaluation) and evaluation.reportable):
+        return evaluation
+    variations = evaluation.variations or sensitivity(evaluation)
+    return replace(evaluation, by_feature=evaluation.by_feature or each_feature(evaluation), variations=variations)
 
 
 def if_common(evaluation: MeasurementEvaluation, shares: tuple[float, ...]) -> tuple[Variation, ...]:

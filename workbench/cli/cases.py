@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import argparse
-import json
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from workbench import casework, reporting
 from workbench.casework.phrases import say
-from workbench.cli.output import NO_REPORTABLE_LR, AddArguments, add_output_options, command_line, quoted, write_outputs
+from workbench.cli import output
 from workbench.errors import InputError
+from workbench.notes import Note
 
-if TYPE_CHECKING:
-    from workbench.casework import MeasurementEvaluation, ScoreEvaluation
-    from workbench.casework.case import BaseCase
-
-C = TypeVar("C", bound="BaseCase")
+C = TypeVar("C", bound="casework.Case | casework.ScoreCase")
 
 OUTPUTS = {"report": (".pdf", ".docx"), "word": (".docx",), "courtroom": (".html",), "save": (".json",)}
 _WORDING = {
@@ -57,7 +54,7 @@ def add_case_options(parser: argparse.ArgumentParser) -> None:
     add("--word", metavar="FILE.docx", help="write the report as an editable Word document")
     add("--courtroom", metavar="FILE.html", help="write the Courtroom steps as one offline file")
     add("--save", metavar="FILE.json", help="save the case: its data, system, wording and result")
-    add_output_options(parser)
+    output.add_output_options(parser)
     add = parser.add_argument_group("reports").add_argument
     for name, meaning in (_WORDING | _PARTICULARS).items():
         add(f"--{name.replace('_', '-')}", metavar="WORDS", help=meaning)
@@ -66,16 +63,15 @@ def add_case_options(parser: argparse.ArgumentParser) -> None:
 
 def worded(case: C, arguments: argparse.Namespace) -> C:
     """The case with the words, the scale and the accepted concerns that the options give."""
-    from workbench.casework import SCALES, read_scale
 
     def given(names: Collection[str]) -> dict[str, str]:
         return {n.removesuffix("_words"): words for n in names if (words := getattr(arguments, n)) is not None}
 
-    scale, name = case.scale, arguments.scale
-    if name and name.lower() not in SCALES and not os.path.isfile(os.path.expanduser(name)):
-        raise InputError(f"--scale takes {', '.join(SCALES)} or the file of a scale, and '{name}' is none of them.")
+    scale, name, scales = case.scale, arguments.scale, casework.SCALES
+    if name and name.lower() not in scales and not os.path.isfile(os.path.expanduser(name)):
+        raise InputError(f"--scale takes {', '.join(scales)} or the file of a scale, and '{name}' is none of them.")
     if name:
-        scale = SCALES.get(name.lower()) or read_scale(name, decimal=getattr(arguments, "decimal", None))
+        scale = scales.get(name.lower()) or casework.read_scale(name, decimal=arguments.decimal)
     accepted = {code.strip(): reason for code, _, reason in (one.partition("=") for one in arguments.accept or ())}
     if bare := [code for code, reason in accepted.items() if not reason.strip()]:
         raise InputError(f'Say why, since the report prints it: --accept "{bare[0]}=what you checked".')
@@ -91,25 +87,25 @@ def worded(case: C, arguments: argparse.Namespace) -> C:
 def repeating(
     name: str,
     arguments: argparse.Namespace,
-    add_arguments: AddArguments,
+    add_arguments: output.AddArguments,
     paths: Collection[str],
     outputs: Collection[str] = OUTPUTS,
 ) -> str:
     """The report's command, as one line that any shell reads: with its wording only if that allows, or is saved."""
     if arguments.save:
-        return f"lr-workbench compare {quoted(Path(arguments.save).name)} --report reproduced.pdf"
+        return f"lr-workbench compare {output.quoted(Path(arguments.save).name)} --report reproduced.pdf"
     paths, words = (*paths, "scale"), (*_WORDING, *_PARTICULARS)
-    whole = command_line(name, arguments, add_arguments, paths, outputs)
+    whole = output.command_line(name, arguments, add_arguments, paths, outputs)
     typed = [*(getattr(arguments, option) or "" for option in words), *(arguments.accept or ())]
     if len(whole) <= _LONGEST_COMMAND and not _SPECIAL.search("".join(typed)):
         return whole
     brief = copy(arguments)
     brief.accept = arguments.accept and [f"{one.partition('=')[0]}=checked" for one in arguments.accept]
-    return command_line(name, brief, add_arguments, paths, (*outputs, *words))
+    return output.command_line(name, brief, add_arguments, paths, (*outputs, *words))
 
 
 def conclude(
-    evaluation: MeasurementEvaluation | ScoreEvaluation,
+    evaluation: casework.Evaluation,
     arguments: argparse.Namespace,
     outputs: Mapping[str, Path],
     command: str,
@@ -117,7 +113,10 @@ def conclude(
     lines: Sequence[str],
 ) -> int:
     """Write the files, print the result with a command's own JSON ``fields`` or ``lines``, and give the exit status."""
-    from workbench import casework, reporting
+    from workbench.casework.variations import with_variations
+
+    if outputs.keys() & {"report", "word"}:
+        evaluation = with_variations(evaluation)  # once for every file
 
     def report(option: str) -> bytes:
         return reporting.case_report(evaluation, word=outputs[option].suffix.lower() == ".docx", command=command)
@@ -131,24 +130,19 @@ def conclude(
     }
     studying = evaluation.for_study and outputs.keys() <= {"save"}
     if studying or not evaluation.for_study:
-        write_outputs(outputs, makers, arguments.overwrite)
+        output.write_outputs(outputs, makers, arguments.overwrite)
+    has_figure = evaluation.reportable or studying
     marks = [say("report.simulated")] if evaluation.simulated else []
-    if arguments.json:
-        print(json.dumps(_fields(evaluation) | dict(fields), allow_nan=False))
-    elif evaluation.reportable or studying:
-        print("\n".join([*marks, *_result(evaluation, lines)]))
-    else:
-        print("\n".join([*marks, *_refusal(evaluation)]))
-    return 0 if evaluation.reportable or studying else NO_REPORTABLE_LR
+    text = _result(evaluation, lines) if has_figure else _refusal(evaluation)
+    output.print_result(arguments, _fields(evaluation) | dict(fields), [*marks, *text])
+    return 0 if has_figure else output.NO_REPORTABLE_LR
 
 
-def _fields(evaluation: MeasurementEvaluation | ScoreEvaluation) -> dict[str, object]:
-    from workbench.reporting import sentences
-
+def _fields(evaluation: casework.Evaluation) -> dict[str, object]:
     lr, said, record = evaluation.result.log10_lr, evaluation.reportable, evaluation.record
     fields = evaluation.summary() | {
-        "sentence": sentences.conclusion(lr, evaluation.words, evaluation.bounds) if said else None,
-        "verbal": sentences.on_scale(lr, evaluation.case.scale) if said else None,
+        "sentence": reporting.sentences.conclusion(lr, evaluation.words, evaluation.bounds) if said else None,
+        "verbal": reporting.sentences.on_scale(lr, evaluation.case.scale) if said else None,
         "simulated": evaluation.simulated,
         "calibrated": not evaluation.for_study,
         "fingerprint": None if evaluation.for_study else evaluation.system.fingerprint,
@@ -163,27 +157,26 @@ def _fields(evaluation: MeasurementEvaluation | ScoreEvaluation) -> dict[str, ob
     return fields
 
 
-def _refusal(evaluation: MeasurementEvaluation | ScoreEvaluation) -> list[str]:
-    from workbench.reporting import sentences
+def refusal_lines(reasons: Iterable[Note]) -> list[str]:
+    return ["There is no reportable LR.", *(f"- [{note.code}] {note}" for note in reasons)]
 
+
+def _refusal(evaluation: casework.Evaluation) -> list[str]:
     verdict = evaluation.verdict
-    lines = ["There is no reportable LR.", *(f"- [{note.code}] {note}" for note in verdict.reasons)]
+    lines = refusal_lines(verdict.reasons)
     if evaluation.for_study:
         return [*lines, "Nothing was written. Add --calibration logistic, or leave out --model."]
     if verdict.acceptable:
         options = " ".join(f'--accept "{code}=what you checked"' for code in verdict.acceptable)
         lines.append(f"If you have checked and all is as it should be, add {options}. The report then says so.")
-    return [*lines, *(f"Note: {note}" for note in sentences.against_record(evaluation))]
+    return [*lines, *(f"Note: {note}" for note in reporting.sentences.against_record(evaluation))]
 
 
-def _result(evaluation: MeasurementEvaluation | ScoreEvaluation, own: Sequence[str]) -> list[str]:
+def _result(evaluation: casework.Evaluation, own: Sequence[str]) -> list[str]:
     from workbench.formatting import decimal, reported
-    from workbench.reporting import sentences
 
-    result, notes = (
-        evaluation.result,
-        [f"Note: {note}" for note in (*sentences.against_record(evaluation), *evaluation.notes)],
-    )
+    sentences, result = reporting.sentences, evaluation.result
+    notes = [f"Note: {note}" for note in (*sentences.against_record(evaluation), *evaluation.notes)]
     if evaluation.bounds is None or evaluation.performance is None:
         return [f"For study only, not for reporting: log10 LR {evaluation.in_terms}", *own, *notes]
     spread = sentences.spread(result)

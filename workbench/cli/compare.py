@@ -5,15 +5,18 @@ from __future__ import annotations
 import argparse
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from workbench import casework, data, systems
 from workbench.cli.cases import OUTPUTS, REWORDING, add_case_options, conclude, repeating, worded
-from workbench.cli.options import add_sample_options, add_table_options, read_background, read_case_samples
-from workbench.cli.output import given_options, output_paths, progress_bar
-from workbench.errors import InputError
-
-if TYPE_CHECKING:
-    from workbench.casework import Case, MeasurementEvaluation, ScoreCase
+from workbench.cli.options import (
+    add_sample_options,
+    add_seed_option,
+    add_table_options,
+    read_background,
+    read_case_samples,
+)
+from workbench.cli.output import output_paths, progress_bar, refuse_options
+from workbench.errors import InputError, listing
 
 _TABLES = ("background", "control", "recovered", "second_population")
 _METHOD = ("model", "bandwidth", "calibration", "seed")
@@ -28,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", metavar="NAME", help="a textbook model, for study unless calibrated (default: recommended)")
     add("--calibration", metavar="NAME", help="for that model: logistic, pav, kernel or bi-gaussianised")
     add("--bandwidth", metavar="LAMBDA", type=float, help="for a kernel model (default: Aitken and Lucy's rule)")
-    add("--seed", type=int, default=0, help="for whatever is random (default: 0)")
+    add_seed_option(parser)
     add("--groups", metavar="A,A,B", help="your own group for each recovered piece, in order (default: found)")
     kinds = ["pieces", "readings"]
     add("--replicates", choices=kinds, help="a background source's rows are separate pieces, or readings of one")
@@ -40,50 +43,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from workbench.casework import MeasurementEvaluation, evaluate
-
     outputs = output_paths(arguments, OUTPUTS, (getattr(arguments, name) for name in (*_TABLES, "scale")))
     case = _saved(arguments) if arguments.control is None else _read(arguments, checksums=bool(outputs))
     with progress_bar("Fitting and validating") as progress:
-        evaluation = evaluate(worded(case, arguments), progress)
-    fields, lines = _details(evaluation) if isinstance(evaluation, MeasurementEvaluation) else ({}, [])
-    return conclude(
-        evaluation, arguments, outputs, repeating("compare", arguments, add_arguments, _TABLES), fields, lines
-    )
+        evaluation = casework.evaluate(worded(case, arguments), progress)
+    fields, lines = _details(evaluation) if isinstance(evaluation, casework.MeasurementEvaluation) else ({}, [])
+    command = repeating("compare", arguments, add_arguments, _TABLES)
+    return conclude(evaluation, arguments, outputs, command, fields, lines)
 
 
-def _refuse_options(arguments: argparse.Namespace, names: list[str], why: str) -> None:
-    if fixed := [name for name in given_options(arguments, add_arguments) if name in names]:
-        raise InputError(f"{why}, so --{fixed[0].replace('_', '-')} does not apply.")
-
-
-def _saved(arguments: argparse.Namespace) -> Case | ScoreCase:
-    from workbench.casework import open_case
-    from workbench.data import SUFFIXES
-
-    if Path(arguments.background).suffix.lower() in SUFFIXES or os.path.isdir(arguments.background):
+def _saved(arguments: argparse.Namespace) -> casework.Case | casework.ScoreCase:
+    if Path(arguments.background).suffix.lower() in data.SUFFIXES or os.path.isdir(arguments.background):
         raise InputError(_USAGE)
     fixed = [name for name in vars(arguments) if name not in (*REWORDING, "background")]
-    _refuse_options(arguments, fixed, "A saved case holds its own data and method")
-    return open_case(arguments.background).case
+    refuse_options(arguments, add_arguments, fixed, "A saved case holds its own data and method")
+    return casework.open_case(arguments.background).case
 
 
-def _read(arguments: argparse.Namespace, checksums: bool) -> Case:
-    from workbench.casework import Case, InputFile
-    from workbench.systems import MeasurementSystem, load_system
+def _read(arguments: argparse.Namespace, checksums: bool) -> casework.Case:
+    from workbench.systems.saved import load_system_for
 
     if arguments.recovered is None:
         raise InputError(_USAGE)
     system = None
     if Path(arguments.background).suffix.lower() == ".json":
-        _refuse_options(arguments, [*_METHOD, "features"], "A saved system is used as it is")
-        if not isinstance(loaded := load_system(arguments.background), MeasurementSystem):
-            raise InputError(f"{arguments.background} is a system for scores. Give it to 'lr-workbench score'.")
-        system = loaded
+        refuse_options(arguments, add_arguments, [*_METHOD, "features"], "A saved system is used as it is")
+        system = load_system_for(systems.MeasurementSystem, arguments.background)
     background = system.background if system else read_background(arguments.background, arguments)
     named = {role: path for role in _TABLES if checksums and (path := getattr(arguments, role))}
     second = arguments.second_population
-    return Case(
+    return casework.Case(
         *read_case_samples(background, arguments.control, arguments.recovered, arguments, several=True),
         system=system,
         model=arguments.model or "recommended",
@@ -94,14 +83,12 @@ def _read(arguments: argparse.Namespace, checksums: bool) -> Case:
         replicates=arguments.replicates or "",
         samples=arguments.samples or "",
         second_population=read_background(second, arguments) if second else None,
-        files=tuple(one for role, path in named.items() for one in InputFile.all_of(role, path)),
+        files=tuple(one for role, path in named.items() for one in casework.InputFile.all_of(role, path)),
     )
 
 
-def _details(evaluation: MeasurementEvaluation) -> tuple[dict[str, object], list[str]]:
+def _details(evaluation: casework.MeasurementEvaluation) -> tuple[dict[str, object], list[str]]:
     """What ``compare`` adds to every case's JSON, and to its text."""
-    from workbench.errors import listing
-
     case, system, several = evaluation.case, evaluation.system, evaluation.several
     sources, features = len(system.background.counts), system.used_features
     fields: dict[str, object] = {

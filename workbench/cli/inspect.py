@@ -1,10 +1,11 @@
 """``lr-workbench inspect``: show how a file is read, without computing anything."""
 
 import argparse
-import json
 from pathlib import Path
 
+from workbench import data
 from workbench.cli import options
+from workbench.cli.output import print_result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +18,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from workbench.data import describe, read_sample
-
+    table: data.Measurements | data.Scores
     if arguments.background:
         background = options.read_background(arguments.background, arguments)
-        sample = read_sample(
+        table = data.read_sample(
             arguments.file,
             background,
             group=arguments.group,
@@ -30,21 +30,20 @@ def run(arguments: argparse.Namespace) -> None:
             missing=arguments.missing,
             **options.file_options(arguments),
         )
-        description = describe(sample)
     elif _holds_scores(arguments):
-        description = describe(options.read_known_scores(arguments.file, arguments, choose=False))
+        table = options.read_known_scores(arguments.file, arguments, choose=False)
     else:
-        description = describe(options.read_background(arguments.file, arguments))
-    print(json.dumps(description.to_dict(), indent=2) if arguments.json else description)
+        table = options.read_background(arguments.file, arguments)
+    description = data.describe(table)
+    print_result(arguments, description.to_dict(), [str(description)])
 
 
 def _holds_scores(arguments: argparse.Namespace) -> bool:
     """What the options say or, failing that, the file."""
-    from workbench.data import read_table
     from workbench.data.score_layouts import holds_scores
 
     if any(getattr(arguments, name) for name in ("values", "key", "different", "label", "same", "columns", "sources")):
         return True
     if arguments.source or arguments.features or arguments.layout or Path(arguments.file).is_dir():
         return False
-    return holds_scores(read_table(arguments.file, text=(), **options.file_options(arguments)))
+    return holds_scores(data.read_table(arguments.file, text=(), **options.file_options(arguments)))

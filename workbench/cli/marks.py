@@ -1,10 +1,9 @@
 """``lr-workbench marks``: a table of marks from a folder of students' answers."""
 
 import argparse
-import json
 import sys
 
-from workbench.cli.output import add_output_options, output_paths, write_outputs
+from workbench.cli.output import add_output_options, output_paths, print_result, write_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     marks = mark_answers(arguments.folder, arguments.lessons)
     makers = {"table": lambda: csv_bytes(marks.table), "answers": lambda: csv_bytes(marks.answers)}
     write_outputs(outputs, makers, arguments.overwrite)
-    if arguments.json:
-        print(json.dumps({"marks": marks.table.to_dict("records"), "notes": marks.notes}))
-        return
-    print(marks.table.to_string(index=False))
-    for note in marks.notes:
-        print(note, file=sys.stderr)
+    fields = {"marks": marks.table.to_dict("records"), "notes": marks.notes}
+    print_result(arguments, fields, [marks.table.to_string(index=False)])
+    if marks.notes and not arguments.json:
+        print("\n".join(marks.notes), file=sys.stderr)

@@ -1,12 +1,11 @@
-"""The options that say how to read files, for every command that reads one."""
+"""The options that several commands share: how to read files, and the seed."""
 
 from __future__ import annotations
 
 import argparse
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from workbench.data import FileOptions, Measurements, Scores
+from workbench import data
+from workbench.errors import InputError
 
 _FILE_GROUP = "reading files (needed only when asked for)"
 
@@ -19,7 +18,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         "--item", metavar="COLUMN", help='the column of fragments or sessions within a source ("": none)'
     )
     group.add_argument(
-        "--features", metavar="A,B,C", type=_names, help="the columns to use (default: numbers, less bookkeeping)"
+        "--features", metavar="A,B,C", type=names, help="the columns to use (default: numbers, less bookkeeping)"
     )
     group.add_argument(
         "--layout",
@@ -61,8 +60,8 @@ def add_score_options(parser: argparse.ArgumentParser, scale: str | None = "scor
     )
     group.add_argument("--label", metavar="COLUMN", help="the column that says whether a comparison is same-source")
     group.add_argument("--same", metavar="VALUE", help="its value for same-source comparisons")
-    group.add_argument("--columns", metavar="A,B", type=_names, help="the column of scores, or several to fuse")
-    group.add_argument("--sources", metavar="A,B", type=_names, help="the two columns of source ids")
+    group.add_argument("--columns", metavar="A,B", type=names, help="the column of scores, or several to fuse")
+    group.add_argument("--sources", metavar="A,B", type=names, help="the two columns of source ids")
     group.add_argument("--swapped", choices=["yes", "no"], default="ask", help="whether the labels are swapped")
     for kind in ("same", "different"):
         group.add_argument(f"--{kind}-sheet", metavar="NAME", help=f"the sheet of {kind}-source values")
@@ -81,7 +80,7 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--separator", metavar="NAME", help="comma, semicolon, tab, bar, space or none")
 
 
-def file_options(arguments: argparse.Namespace) -> FileOptions:
+def file_options(arguments: argparse.Namespace) -> data.FileOptions:
     """The options for getting at any file's cells."""
     return {
         "sheet": arguments.sheet,
@@ -92,11 +91,9 @@ def file_options(arguments: argparse.Namespace) -> FileOptions:
     }
 
 
-def read_background(path: str, arguments: argparse.Namespace) -> Measurements:
+def read_background(path: str, arguments: argparse.Namespace) -> data.Measurements:
     """Read a file, or a folder with one file per source."""
-    from workbench.data import read_measurements
-
-    return read_measurements(
+    return data.read_measurements(
         path,
         arguments.source,
         arguments.item,
@@ -111,12 +108,10 @@ def read_background(path: str, arguments: argparse.Namespace) -> Measurements:
 
 
 def read_case_samples(
-    background: Measurements, control: str, recovered: str, arguments: argparse.Namespace, several: bool = False
-) -> tuple[Measurements, Measurements, Measurements]:
+    background: data.Measurements, control: str, recovered: str, arguments: argparse.Namespace, several: bool = False
+) -> tuple[data.Measurements, data.Measurements, data.Measurements]:
     """The background and both samples, on their common features. ``several`` allows several control sources."""
-    from workbench.data import read_case
-
-    return read_case(
+    return data.read_case(
         background,
         control,
         recovered,
@@ -130,12 +125,10 @@ def read_case_samples(
     )
 
 
-def read_known_scores(path: str, arguments: argparse.Namespace, choose: bool = True) -> Scores:
+def read_known_scores(path: str, arguments: argparse.Namespace, choose: bool = True) -> data.Scores:
     """Read labelled scores. With ``choose``, ask which column to use rather than fuse several unasked."""
-    from workbench.data import Ambiguous, read_scores
-
     try:
-        scores = read_scores(
+        scores = data.read_scores(
             None if arguments.different else path,
             same_source=path if arguments.different else None,
             different_source=arguments.different,
@@ -150,13 +143,25 @@ def read_known_scores(path: str, arguments: argparse.Namespace, choose: bool = T
             different_sheet=arguments.different_sheet,
             **file_options(arguments),
         )
-    except Ambiguous as question:  # --scale is the verbal scale
+    except data.Ambiguous as question:  # --scale is the verbal scale
         raise question.renamed("values") if question.option == "scale" else question from None
     if choose and arguments.columns is None and len(scores.names) > 1:
         which = f"{scores.name} has several columns of numbers. Which holds the scores? Name several to fuse them."
-        raise Ambiguous(which, "columns", scores.names)
+        raise data.Ambiguous(which, "columns", scores.names)
     return scores
 
 
-def _names(text: str) -> list[str]:
+def add_seed_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, action=_Seed, default=0, help="for whatever is random (default: 0)")
+
+
+class _Seed(argparse.Action):
+    def __call__(self, parser: object, arguments: argparse.Namespace, seed: object, flag: object = None) -> None:
+        if not str(seed).isdecimal():
+            raise InputError("--seed must be 0 or more.")
+        arguments.seed = seed
+
+
+def names(text: str) -> list[str]:
+    """The value of an option such as A,B,C."""
     return [name.strip() for name in text.split(",") if name.strip()]

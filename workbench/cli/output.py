@@ -1,6 +1,8 @@
-"""What the commands share on their way out: files that are never lost, and the command that repeats a report."""
+"""What the commands share on their way out: one printed result, files that are never lost, a report's command."""
 
 import argparse
+import json
+import math
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -19,6 +21,20 @@ AddArguments = Callable[[argparse.ArgumentParser], None]
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--overwrite", action="store_true", help="replace files that hold something else")
+
+
+def print_result(arguments: argparse.Namespace, fields: Mapping[str, object], lines: Iterable[str]) -> None:
+    """The ``fields`` as one JSON object if that was asked for, and otherwise the ``lines``."""
+    print(json.dumps(_finite(fields)) if arguments.json else "\n".join(lines))
+
+
+def _finite(value: object) -> object:
+    """JSON has no infinity or NaN, so those are null."""
+    if isinstance(value, Mapping):
+        return {key: _finite(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(part) for part in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def output_paths(
@@ -53,6 +69,14 @@ def _actions(add_arguments: AddArguments) -> list[argparse.Action]:
 def given_options(arguments: argparse.Namespace, add_arguments: AddArguments) -> list[str]:
     """The names of the arguments that differ from their defaults."""
     return [one.dest for one in _actions(add_arguments) if getattr(arguments, one.dest, one.default) != one.default]
+
+
+def refuse_options(
+    arguments: argparse.Namespace, add_arguments: AddArguments, names: Collection[str], why: str
+) -> None:
+    """Object if one of the named options was given."""
+    if given := [name for name in given_options(arguments, add_arguments) if name in names]:
+        raise InputError(f"{why}, so --{given[0].replace('_', '-')} does not apply.")
 
 
 def quoted(word: str) -> str:

@@ -3,30 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import json
-import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from workbench import voice
-from workbench.cli.cases import OUTPUTS, add_case_options, conclude, repeating, worded
-from workbench.cli.options import add_file_options, file_options
-from workbench.cli.output import NO_REPORTABLE_LR, output_paths, progress_bar
+from workbench import casework, data, validation, voice
+from workbench.cli.cases import OUTPUTS, add_case_options, conclude, refusal_lines, repeating, worded
+from workbench.cli.options import add_file_options, add_seed_option, file_options, names
+from workbench.cli.output import NO_REPORTABLE_LR, output_paths, print_result, progress_bar
 from workbench.errors import InputError
-from workbench.progress import stages
 from workbench.voice.hub import OFFERED_MODEL, is_model_id
-
-if TYPE_CHECKING:
-    from workbench.validation import Performance
-    from workbench.voice.evidence import Evidence
-    from workbench.voice.recogniser import AnyRecogniser
-
-
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError("give a whole number, 0 or above")
-    return int(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,12 +37,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     rose.add_argument("table", help="one token a row, with its speaker and optionally its session and vowel")
     for name in ("speaker", "session", "segment"):
         rose.add_argument(f"--{name}", metavar="COLUMN", help=f"the {name} column, if it has an unusual name")
-    rose.add_argument("--features", metavar="A,B,C", help="the columns to use (default: formants and cepstra)")
+    rose.add_argument(
+        "--features", metavar="A,B,C", type=names, help="the columns to use (default: formants and cepstra)"
+    )
     rose.add_argument(
         "--missing", choices=("refuse", "drop", "omit"), default="refuse", help="drop rows or omit features with gaps"
     )
     add_file_options(rose)
-    rose.add_argument("--seed", type=_seed, default=0, help="for whatever is random (default 0)")
+    add_seed_option(rose)
     for study in (validate, rose):
         study.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -69,7 +56,7 @@ def _add_scoring_options(parser: argparse.ArgumentParser) -> None:
     add("--features", help="for GMMs: mfcc (default), rasta-plp or lpcc")
     add("--method", help="for GMMs: map, to adapt a background model (default), or direct")
     add("--components", type=int, help="of a GMM (default 32; 64 for a plain MAP validation)")
-    add("--seed", type=_seed, default=0, help="for whatever is random (default 0)")
+    add_seed_option(parser)
 
 
 def _add_compare_options(parser: argparse.ArgumentParser) -> None:
@@ -98,13 +85,9 @@ def run(arguments: argparse.Namespace) -> int:
     return arguments.action(arguments)
 
 
-def _print(arguments: argparse.Namespace, fields: Mapping[str, object], lines: Sequence[str]) -> None:
-    print(json.dumps(fields, allow_nan=False) if arguments.json else "\n".join(lines))
-
-
-def _recogniser(arguments: argparse.Namespace, components: int = 32) -> AnyRecogniser:
-    names = ("features", "method", "components")
-    given = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+def _recogniser(arguments: argparse.Namespace, components: int = 32) -> voice.Recogniser | voice.SpeakerModel:
+    settings = ("features", "method", "components")
+    given = {name: value for name in settings if (value := getattr(arguments, name)) is not None}
     if arguments.speaker_model is None:
         if arguments.window:
             raise InputError("--window is for a --speaker-model, and none is given.")
@@ -115,9 +98,9 @@ def _recogniser(arguments: argparse.Namespace, components: int = 32) -> AnyRecog
         return voice.SpeakerModel(arguments.speaker_model, window=arguments.window or "hamming", progress=progress)
 
 
-def _figures(performance: Performance) -> dict[str, object]:
-    figures = {name: value if math.isfinite(value) else None for name, value in performance.summary().items()}
-    return figures | {
+def _figures(performance: validation.Performance) -> dict[str, object]:
+    return {
+        **performance.summary(),
         "lr_test": performance.lr_test.ratio,
         "same_source_pairs": len(performance.same_source),
         "different_source_pairs": len(performance.different_source),
@@ -127,7 +110,7 @@ def _figures(performance: Performance) -> dict[str, object]:
 def _validate(arguments: argparse.Namespace) -> int:
     mock = arguments.mock_cases or arguments.mismatch
     recogniser = _recogniser(arguments, 32 if mock or arguments.method == "direct" else 64)
-    settings: dict[str, Any] = {"recogniser": recogniser, "seed": arguments.seed}
+    settings = {"recogniser": recogniser, "seed": arguments.seed}
     with progress_bar("Reading") as progress:
         recordings = voice.read_recordings(arguments.recordings, progress=progress, **file_options(arguments))
     with progress_bar("Scoring") as progress:
@@ -153,26 +136,15 @@ def _validate(arguments: argparse.Namespace) -> int:
             mismatch = voice.mismatch_experiment(recordings, progress=progress, **settings)
         fields["mismatch"] = mismatch.table().reset_index().to_dict("records")
         lines += ["", repr(mismatch)]
-    _print(arguments, fields | {"checksums": recogniser.checksums}, [*lines, "", study.description, *notes])
+    print_result(arguments, fields | {"checksums": recogniser.checksums}, [*lines, "", study.description, *notes])
     return 0
 
 
-def _evidence(arguments: argparse.Namespace) -> Evidence:
-    from workbench.data import SUFFIXES
-    from workbench.voice.evidence import read_evidence
-
-    def excerpts(part: str, paths: list[str]) -> list[voice.Excerpt]:
-        files = [file for path in paths for file in voice.recordings_in(path)]
-        if (time := getattr(arguments, f"{part}_time") or "") and len(files) > 1:
-            raise InputError(f"--{part}-time is for one file, and there are {len(files)}.")
-        return [voice.Excerpt(file, getattr(arguments, f"{part}_channel"), time) for file in files]
-
-    trace, reference = excerpts("trace", [arguments.trace]), excerpts("reference", arguments.reference)
-    population = arguments.speakers
-    with progress_bar("Reading") as progress:
-        if len(population) == 1 and Path(population[0]).suffix.lower() in SUFFIXES:
-            population = voice.read_recordings(population[0], progress=progress, **file_options(arguments))
-        return read_evidence(trace, reference, arguments.control or (), population, arguments.sex, progress)
+def _excerpts(arguments: argparse.Namespace, part: str, paths: list[str]) -> list[voice.Excerpt]:
+    files = [file for path in paths for file in voice.recordings_in(path)]
+    if (time := getattr(arguments, f"{part}_time") or "") and len(files) > 1:
+        raise InputError(f"--{part}-time is for one file, and there are {len(files)}.")
+    return [voice.Excerpt(file, getattr(arguments, f"{part}_channel"), time) for file in files]
 
 
 def _paper_s_figures(result: voice.CaseResult) -> dict[str, object]:
@@ -187,53 +159,49 @@ def _paper_s_figures(result: voice.CaseResult) -> dict[str, object]:
 
 
 def _compare(arguments: argparse.Namespace) -> int:
-    from workbench.casework import evaluate
-    from workbench.voice import cases
-    from workbench.voice.databases import score_evidence
+    from workbench.voice.cases import pair_case, prc_scores
+    from workbench.voice.evidence import read_evidence
 
     if arguments.smoothing != 1 and not arguments.control:
         raise InputError("--smoothing is for the P/R/C method, which needs --control.")
     outputs = output_paths(arguments, OUTPUTS, [arguments.trace, *arguments.speakers, arguments.scale])
-    recogniser, evidence = _recogniser(arguments), _evidence(arguments)
-    seconds, seed, smoothing = arguments.trace_seconds, arguments.seed, arguments.smoothing
+    recogniser, population = _recogniser(arguments), arguments.speakers
+    trace = _excerpts(arguments, "trace", [arguments.trace])
+    reference = _excerpts(arguments, "reference", arguments.reference)
+    with progress_bar("Reading") as progress:
+        if len(population) == 1 and Path(population[0]).suffix.lower() in data.SUFFIXES:
+            population = voice.read_recordings(population[0], progress=progress, **file_options(arguments))
+        evidence = read_evidence(trace, reference, arguments.control or (), population, arguments.sex, progress)
     fields: dict[str, object] = {"recogniser": str(recogniser), "checksums": recogniser.checksums}
     try:
         with progress_bar("Scoring") as progress:
             if evidence.control:
-                scoring, testing = stages(progress, 2)
-                result = cases.examined(score_evidence(evidence, recogniser, seconds, scoring), smoothing)
-                fields |= _paper_s_figures(result)
-                mock = cases.mock_cases_like(evidence, result.scores, recogniser, seed, testing)
-                case = cases.prc_case(result, mock, cases.mock_system(mock, smoothing), smoothing)
-                case = cases.with_inputs(case, evidence, recogniser)
+                scored = prc_scores(evidence, recogniser, arguments.trace_seconds, arguments.seed, progress)
+                fields |= _paper_s_figures(scored.examine(arguments.smoothing))
+                case = scored.case(arguments.smoothing)
             else:
-                case = cases.pair_case(evidence, recogniser, seconds, seed, progress)
+                case = pair_case(evidence, recogniser, arguments.trace_seconds, arguments.seed, progress)
                 fields["score"] = case.score
     except voice.NotValidated as refusal:
         reasons = refusal.verdict.reasons
-        fields |= {
-            "log10_lr": None,
-            "reportable": False,
-            "concerns": sorted({n.code for n in reasons}),
-            "notes": reasons,
-        }
-        _print(arguments, fields, ["There is no reportable LR.", *(f"- [{note.code}] {note}" for note in reasons)])
+        concerns = sorted({note.code for note in reasons})
+        fields |= {"log10_lr": None, "reportable": False, "concerns": concerns, "notes": reasons}
+        print_result(arguments, fields, refusal_lines(reasons))
         return NO_REPORTABLE_LR
     paths = ["trace", "reference", "control", "speakers"]
     if arguments.speaker_model and not is_model_id(arguments.speaker_model):
         paths.append("speaker_model")
     command = repeating("voice compare", arguments, _add_compare_options, paths)
     lines = [f"{name}: {value}" for name, value in case.facts]
-    return conclude(evaluate(worded(case, arguments)), arguments, outputs, command, fields, lines)
+    return conclude(casework.evaluate(worded(case, arguments)), arguments, outputs, command, fields, lines)
 
 
 def _rose(arguments: argparse.Namespace) -> int:
     options = {name: getattr(arguments, name) for name in ("speaker", "session", "segment", "missing")}
-    features = arguments.features and [name.strip() for name in arguments.features.split(",")]
-    tokens = voice.read_tokens(arguments.table, features=features, **options, **file_options(arguments))
+    tokens = voice.read_tokens(arguments.table, features=arguments.features, **options, **file_options(arguments))
     with progress_bar("Comparing") as progress:
         study = voice.rose_study(tokens, seed=arguments.seed, progress=progress)
     results = [{"model": model, "segment": part} | _figures(one) for (model, part), one in study.performances.items()]
     fields = {"results": results, "features": study.features, "description": study.description, "notes": study.notes}
-    _print(arguments, fields, [repr(study), "", study.description, *study.notes])
+    print_result(arguments, fields, [repr(study), "", study.description, *study.notes])
     return 0

@@ -1,13 +1,12 @@
 """The technical annex of a case's report."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from workbench import __version__, charts
-from workbench.casework import InputFile, MeasurementEvaluation, ScoreEvaluation, Variation
+from workbench.casework import Evaluation, InputFile, MeasurementEvaluation
 from workbench.charts.case import samples_close_up, samples_in_population
-from workbench.errors import listing
 from workbench.formatting import decimal, percent
 from workbench.reporting import expert
 from workbench.reporting.document import Block, Bullets, Charts, Code, Facts, Table, Text, section
@@ -17,30 +16,23 @@ from workbench.validation.resampling import cllr_spread
 
 _FEATURES_A_TABLE, _MOST_CELLS = 7, 4000
 
-Evaluation = MeasurementEvaluation | ScoreEvaluation
 
-
-def annex(
-    evaluation: Evaluation, command: str, variations: Sequence[Variation] = (), by_feature: Sequence[Variation] = ()
-) -> list[Block]:
-    """``command`` reproduces the report. ``variations`` and ``by_feature`` are for a case of measurements."""
+def annex(evaluation: Evaluation, command: str) -> list[Block]:
+    """``command`` reproduces the report."""
     notes = Bullets(list(dict.fromkeys([*evaluation.verdict.reasons, *evaluation.notes])))
-    if isinstance(evaluation, ScoreEvaluation):
-        names, scores = evaluation.system.known.names, np.ravel(evaluation.case.score)
-        facts = [("Score", ", ".join(f"{name} = {score:.10g}" for name, score in zip(names, scores, strict=True)))]
-        facts, details, tables = [*facts, *evaluation.case.facts], [], []
-    else:
-        facts, details = _conditions(evaluation), _details(evaluation, variations, by_feature)
+    inputs = [file._replace(role=f"{file.role} file") for file in evaluation.case.files]
+    details, measurements = [], []
+    if isinstance(evaluation, MeasurementEvaluation):
+        details, measurements = _details(evaluation), _measurements(evaluation)
         used = evaluation.case.tables | {"background": evaluation.system.background}
-        tables = [InputFile(f"{role} table", table.name, checksum(table)) for role, table in used.items()]
-    files = [file._replace(role=f"{file.role} file") for file in evaluation.case.files]
+        inputs += [InputFile(f"{role} table", table.name, checksum(table)) for role, table in used.items()]
     return [
-        Facts([*_figures(evaluation), *facts, *_method(evaluation)]),
+        Facts([*_figures(evaluation), *evaluation.facts, *_method(evaluation)]),
         *section("Notes", notes, level=2),
         *details,
         *_validation(evaluation),
-        *(_measurements(evaluation) if isinstance(evaluation, MeasurementEvaluation) else ()),
-        *checksums([*files, *tables]),
+        *measurements,
+        *checksums(inputs),
         *reproduction(command),
     ]
 
@@ -84,33 +76,17 @@ def _method(evaluation: Evaluation) -> list[tuple[str, str]]:
     ]
 
 
-def _conditions(evaluation: MeasurementEvaluation) -> list[tuple[str, str]]:
-    case, system = evaluation.case, evaluation.system
-    sizes = f"{len(case.control):,} control and {len(case.recovered):,} recovered measurements; seed {system.seed}"
-    return [("Conditions", sizes), ("Features used", listing(system.used_features, 60))]
-
-
-def _details(
-    evaluation: MeasurementEvaluation, variations: Sequence[Variation], by_feature: Sequence[Variation]
-) -> list[Block]:
-    plots = [samples_in_population(evaluation.pair), samples_close_up(evaluation.pair)]
-    blocks: list[Block] = []
-    if evaluation.reportable:
-        plots += (
-            [expert.terms(evaluation)] if np.isfinite(evaluation.today.similarity + evaluation.today.rarity) else []
-        )
-        plots += [expert.features(by_feature)] if by_feature else []
-        table, summary = (
-            expert.sensitivity_table(evaluation, variations),
-            expert.sensitivity_range(evaluation, variations),
-        )
-        blocks = section("Sensitivity", Text(summary), table, Text(expert.SENSITIVITY_METHOD, "small"), level=2)
-    heading = "The samples"
+def _details(evaluation: MeasurementEvaluation) -> list[Block]:
+    heading, plots = "The samples", [samples_in_population(evaluation.pair), samples_close_up(evaluation.pair)]
     if evaluation.several:
         heading = "The strongest comparison: control {} against group {}".format(*evaluation.several.strongest)
+    if not evaluation.reportable:
+        return section(heading, Charts(plots), level=2)
+    plots += filter(None, [expert.terms(evaluation), expert.features(evaluation)])
+    summary, table = expert.sensitivity(evaluation)
     return [
         *section(heading, Charts(plots), level=2),
-        *blocks,
+        *section("Sensitivity", Text(summary), table, Text(expert.SENSITIVITY_METHOD, "small"), level=2),
     ]
 
 

@@ -1,25 +1,19 @@
 """What a court must hear along with the figure, and what an opposing expert would otherwise find in the annex."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from workbench.casework import MeasurementEvaluation, ScoreEvaluation, Variation
+from workbench.casework import Evaluation, MeasurementEvaluation, ScoreEvaluation
 from workbench.casework.evaluation import usual_size
 from workbench.casework.phrases import say
 from workbench.casework.variations import other_models
 from workbench.formatting import figure
-from workbench.notes import with_severity
-from workbench.reporting.sentences import against_record, at_bound, for_side, is_neutral, joined, side
+from workbench.reporting.sentences import at_bound, for_side, is_neutral, joined, side
 from workbench.systems import BoundedResult
 
 _MOST_FEATURES = 5
 
 
-def cautions(evaluation: MeasurementEvaluation | ScoreEvaluation) -> tuple[str, ...]:
-    """The notes that are cautions, and any difference from what the case's file recorded."""
-    return *with_severity(evaluation.notes, "caution"), *against_record(evaluation)
-
-
-def _range(evaluation: MeasurementEvaluation | ScoreEvaluation) -> Iterator[str]:
+def _range(evaluation: Evaluation) -> Iterator[str]:
     result = evaluation.today
     if isinstance(result, BoundedResult) and result.log10_range:
         low, high = result.log10_range
@@ -41,10 +35,10 @@ def of_score(evaluation: ScoreEvaluation) -> tuple[str, ...]:
     return *_range(evaluation), say(key, count=count, source=words.source, sources=words.sources)
 
 
-def _features(evaluation: MeasurementEvaluation, by_feature: Sequence[Variation]) -> str:
+def _features(evaluation: MeasurementEvaluation) -> str:
     several = evaluation.several
     result = several.log10_lrs.to_numpy().max() if several else evaluation.result.log10_lr
-    lrs = {one.change: one.log10_lr for one in by_feature if one.log10_lr and not is_neutral(one.log10_lr)}
+    lrs = {one.change: one.log10_lr for one in evaluation.by_feature if one.log10_lr and not is_neutral(one.log10_lr)}
     against = sorted((name for name, lr in lrs.items() if lr * result < 0), key=lambda name: -abs(lrs[name]))
     if not against:
         return say("disclose.features_of_pair_agree" if several else "disclose.features_agree")
@@ -72,14 +66,13 @@ def _sampling(evaluation: MeasurementEvaluation) -> str:
     return joined(background, say(f"disclose.samples_{case.samples or 'assumed'}"))
 
 
-def of_measurements(evaluation: MeasurementEvaluation, by_feature: Sequence[Variation]) -> tuple[str, ...]:
-    """``by_feature`` is the result of ``each_feature``, or empty where there is one feature."""
+def of_measurements(evaluation: MeasurementEvaluation) -> tuple[str, ...]:
     said = list(_range(evaluation))
     if others := sorted(one.log10_lr for one in other_models(evaluation) if one.log10_lr is not None):
         low, high = for_side(others[0]), for_side(others[-1])
         said.append(say("disclose.models_alike" if low == high else "disclose.models", low=low, high=high))
-    if by_feature and not is_neutral(evaluation.result.log10_lr):
-        said.append(_features(evaluation, by_feature))
+    if not is_neutral(evaluation.result.log10_lr):
+        said.append(_features(evaluation))
     if several := evaluation.several:
         said.append(say("disclose.several", count=several.log10_lrs.size, source=evaluation.words.source))
     return *said, _tests(evaluation), _sampling(evaluation)

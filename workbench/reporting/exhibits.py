@@ -21,11 +21,9 @@ def _which_pair(evaluation: MeasurementEvaluation) -> str:
 
 
 def likeness(evaluation: MeasurementEvaluation) -> Exhibit:
-    case, words = evaluation.pair, evaluation.words
+    case = evaluation.pair
     same, different, own = illustrations.likeness(case.background, case.control, case.recovered)
-    shown = likeness_exhibit(
-        same_source=same, different_source=different, case=own, source=words.source, sources=words.sources
-    )
+    shown = likeness_exhibit(same_source=same, different_source=different, case=own, wording=case.wording)
     return shown._replace(sentence=joined(_which_pair(evaluation), shown.sentence))
 
 
@@ -60,17 +58,14 @@ def rarity(evaluation: MeasurementEvaluation) -> Exhibit:
 
 def grouping(evaluation: MeasurementEvaluation) -> Exhibit:
     """Which recovered pieces are alike, by group, and who grouped them."""
-    pieces, words = evaluation.grouping.pieces, evaluation.words
+    pieces = evaluation.grouping.pieces
     plot = court.groups(
         evaluation.system.method.log10_lrs(pieces, pieces),
         pieces.source_ids.tolist(),
         [say("groups.name", name=name) for name in evaluation.grouping.labels],
     )
-    return Exhibit(
-        replace(plot, caption=say("groups.picture", source=words.source)),
-        who_grouped(evaluation),
-        say("groups.picture", source=words.source),
-    )
+    caption = say("groups.picture", source=evaluation.words.source)
+    return Exhibit(replace(plot, caption=caption), who_grouped(evaluation), caption)
 
 
 def grid(evaluation: MeasurementEvaluation) -> Grid | None:

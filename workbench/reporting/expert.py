@@ -1,10 +1,10 @@
 """A case for another expert: what the Case page and the report's annex both show."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import replace
 
 from workbench import charts
-from workbench.casework import MeasurementEvaluation, ScoreEvaluation, Variation
+from workbench.casework import Evaluation, MeasurementEvaluation, Variation
 from workbench.charts import Plot
 from workbench.charts.case import feature_lrs
 from workbench.charts.guides import rows_axis
@@ -19,9 +19,11 @@ SENSITIVITY_METHOD = (
 )
 
 
-def terms(evaluation: MeasurementEvaluation) -> Plot:
-    """The terms, whose last step takes their product to the LR as it is reported."""
+def terms(evaluation: MeasurementEvaluation) -> Plot | None:
+    """The terms, whose last step takes their product to the LR as it is reported. Some models have none."""
     result = evaluation.today
+    if not math.isfinite(result.similarity + result.rarity):
+        return None
     caption = "The baseline is the LR of two identical, typical samples."
     if evaluation.for_study:
         return charts.waterfall(result, caption=caption)
@@ -37,7 +39,7 @@ def terms(evaluation: MeasurementEvaluation) -> Plot:
     return replace(plot, y=rows_axis([last if name == "bound" else name for name in (plot.y.ticks or {}).values()]))
 
 
-def among_known(evaluation: MeasurementEvaluation | ScoreEvaluation) -> Plot:
+def among_known(evaluation: Evaluation) -> Plot:
     """The Tippett plot of a method that has been tested, with the case on it if it is reportable."""
     performance, lr = evaluation.performance, evaluation.result.log10_lr
     assert performance is not None
@@ -47,35 +49,29 @@ def among_known(evaluation: MeasurementEvaluation | ScoreEvaluation) -> Plot:
     return replace(plot, title="This LR among the tests", caption=as_strongly(lr, performance))
 
 
-def features(variations: Sequence[Variation]) -> Plot:
-    return feature_lrs(variations, [_lr(one) for one in variations])
+def features(evaluation: Evaluation) -> Plot:
+    return feature_lrs(evaluation.by_feature, [_lr(one) for one in evaluation.by_feature])
 
 
 def _lr(variation: Variation) -> str:
     return "none" if variation.log10_lr is None else sentences.brief(variation.log10_lr, variation.bounds)
 
 
-def sensitivity_table(evaluation: MeasurementEvaluation, variations: Sequence[Variation]) -> Table:
-    """The reported result first."""
-    own, scale = (
-        Variation("Nothing", "As reported", evaluation.result.log10_lr, evaluation.bounds),
-        evaluation.case.scale,
-    )
+def sensitivity(evaluation: Evaluation) -> tuple[str, Table]:
+    """The evaluation's variations in a sentence, and in a table that begins with the reported result."""
+    own = Variation("Nothing", "As reported", evaluation.result.log10_lr, evaluation.bounds)
+    scale = evaluation.case.scale
     rows, group = [], ""
-    for one in (own, *variations):
+    for one in (own, *evaluation.variations):
         words = one.note
         if (lr := one.log10_lr) is not None and not sentences.is_neutral(lr):
             words = f"{sentences.band_words(lr, scale)} ({sentences.side(lr)})"
         rows.append(("" if one.group == group else one.group, one.change, words, _lr(one)))
         group = one.group
-    return Table(("What is changed", "How", f"On the {scale.name} scale", "LR"), rows, words=3)
-
-
-def sensitivity_range(evaluation: MeasurementEvaluation, variations: Sequence[Variation]) -> str:
-    """The table in a sentence."""
-    lrs = [evaluation.result.log10_lr, *(one.log10_lr for one in variations if one.log10_lr is not None)]
+    lrs = [one.log10_lr for one in (own, *evaluation.variations) if one.log10_lr is not None]
     sides = {sentences.side(lr) for lr in lrs} - {"neither"}
-    return sentences.joined(
+    summary = sentences.joined(
         f"Over {len(lrs) - 1} changes, the LR runs from {reported(min(lrs))} to {reported(max(lrs))}.",
         "Some favour one side and some the other." if len(sides) > 1 else "None favours the other side.",
     )
+    return summary, Table(("What is changed", "How", f"On the {scale.name} scale", "LR"), rows, words=3)

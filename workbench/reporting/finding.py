@@ -169,6 +169,21 @@ class Finding:
         return sentences.conclusion(self.log10_lr, self.words, self.bounds) if self.reportable else say("result.none")
 
     @property
+    def explanation(self) -> str:
+        """Which side a reportable result favours, why it is "at least" if it is, and its place on the verbal scale."""
+        lr = self.log10_lr
+        said = sentences.direction(lr), sentences.limit(lr, self.bounds), sentences.on_scale(lr, self.scale)
+        return sentences.joined(*said)
+
+    @property
+    def draft_notice(self) -> str:
+        """Why the report is only a draft; empty once it names its author and the relevant population."""
+        author, population = self.particulars.author, self.wording.population
+        if author and population:
+            return ""
+        return say(f"report.draft_{'population' if author else 'author' if population else 'both'}")
+
+    @property
     def causes(self) -> list[str]:
         """Why there is no figure, in plain words."""
         return list(dict.fromkeys(map(sentences.cause, self.verdict.reasons if self.verdict else ())))
@@ -181,17 +196,15 @@ class Finding:
         return [*dict.fromkeys(said), *self.cautions]
 
 
-def likeness_exhibit(
-    *, same_source: ArrayLike, different_source: ArrayLike, case: float, source: str, sources: str = ""
-) -> Exhibit:
+def likeness_exhibit(*, same_source: ArrayLike, different_source: ArrayLike, case: float, wording: Wording) -> Exhibit:
     """Where a case falls among known pairs.
 
     Parameters
     ----------
     same_source, different_source, case
         Scores that rise as two samples are more alike.
-    source, sources
-        A singular noun such as "window", and its plural if adding -s or -es does not make it.
+    wording
+        The case's nouns.
 
     Returns
     -------
@@ -199,11 +212,12 @@ def likeness_exhibit(
 
     Examples
     --------
-    >>> likeness_exhibit(same_source=[2, 3, 4], different_source=[0, 1], case=3, source="window").sentence
+    >>> windows = Wording(source="window")
+    >>> likeness_exhibit(same_source=[2, 3, 4], different_source=[0, 1], case=3, wording=windows).sentence
     'Two samples from the same window are often about this alike. Two samples from different windows are seldom this
     alike.'
     """
-    words = Wording(source=source, sources=sources).completed()
+    words = wording.completed()
     nouns = {"source": words.source, "sources": words.sources}
     known = {"same": np.ravel(same_source), "different": np.ravel(different_source)}
     names = say("tests.pairs_same", **nouns), say("tests.pairs_different", **nouns)

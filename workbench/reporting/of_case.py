@@ -1,26 +1,22 @@
 """From a case's evaluation to its finding."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
-from workbench.casework import MeasurementEvaluation, ScoreEvaluation, Variation, each_feature
+from workbench.casework import Evaluation, MeasurementEvaluation, ScoreEvaluation, each_feature
 from workbench.casework.phrases import say
 from workbench.errors import InputError
+from workbench.notes import with_severity
 from workbench.progress import Progress
 from workbench.reporting import disclosures, exhibits
 from workbench.reporting.finding import Exhibit, Finding, likeness_exhibit
-from workbench.reporting.sentences import capital
-from workbench.systems.scores import comparable
+from workbench.reporting.sentences import against_record, capital
+from workbench.systems import Method
 
 
-def finding_of(
-    evaluation: MeasurementEvaluation | ScoreEvaluation,
-    progress: Progress | None = None,
-    *,
-    by_feature: Sequence[Variation] | None = None,
-) -> Finding:
+def finding_of(evaluation: Evaluation, progress: Progress | None = None) -> Finding:
     """Put a case in a court's terms.
 
     Parameters
@@ -29,8 +25,6 @@ def finding_of(
         From ``casework.evaluate``. A textbook model has no finding until it is calibrated.
     progress
         Called as ``progress(done, total)``. It may raise to cancel.
-    by_feature
-        The result of ``casework.each_feature``, if it is at hand.
 
     Returns
     -------
@@ -54,43 +48,43 @@ def finding_of(
         bounds=evaluation.bounds,
         performance=evaluation.performance,
         verdict=evaluation.verdict,
-        cautions=disclosures.cautions(evaluation),
+        cautions=(*with_severity(evaluation.notes, "caution"), *against_record(evaluation)),
         simulated=evaluation.simulated,
     )
-    if isinstance(evaluation, ScoreEvaluation):
-        method = evaluation.case.method or say("method.score", source=evaluation.words.source)
-        if not finding.reportable:
-            return replace(finding, method=method)
-        return replace(
-            finding, method=method, likeness=_likeness(evaluation), disclosures=disclosures.of_score(evaluation)
-        )
-    finding = replace(
-        finding,
-        method=evaluation.system.method.plain,  # type: ignore[attr-defined]
-        samples=_samples(evaluation),
-        grid=exhibits.grid(evaluation),
-    )
+    if isinstance(evaluation, MeasurementEvaluation):
+        return _of_measurements(finding, evaluation, progress)
+    return _of_score(finding, cast(ScoreEvaluation, evaluation))
+
+
+def _of_measurements(finding: Finding, evaluation: MeasurementEvaluation, progress: Progress | None) -> Finding:
+    method = cast(Method, evaluation.system.method).plain
+    finding = replace(finding, method=method, samples=_samples(evaluation), grid=exhibits.grid(evaluation))
     if not finding.reportable:
         return finding
+    if not evaluation.by_feature:
+        evaluation = replace(evaluation, by_feature=each_feature(evaluation, progress))
     return replace(
         finding,
         likeness=exhibits.likeness(evaluation),
         rarity=exhibits.rarity(evaluation),
         what_ifs=tuple(asked for asked in exhibits.what_ifs(evaluation) if asked.answers),
-        disclosures=disclosures.of_measurements(
-            evaluation, each_feature(evaluation, progress) if by_feature is None else by_feature
-        ),
+        disclosures=disclosures.of_measurements(evaluation),
     )
+
+
+def _of_score(finding: Finding, evaluation: ScoreEvaluation) -> Finding:
+    finding = replace(finding, method=evaluation.case.method or say("method.score", source=evaluation.words.source))
+    if not finding.reportable:
+        return finding
+    return replace(finding, likeness=_likeness(evaluation), disclosures=disclosures.of_score(evaluation))
 
 
 def _likeness(evaluation: ScoreEvaluation) -> Exhibit:
     """On the calibrated scale, which rises with likeness whether the scores are distances, or several are fused."""
-    system, words = evaluation.system, evaluation.words
-    lrs, same = np.ravel(system.calibration.unbounded.log10_lr(comparable(system.known))), system.known.is_same
+    system, words = evaluation.system, evaluation.case.wording
+    lrs, same = np.ravel(system.calibration.unbounded.log10_lr(system.known.comparable)), system.known.is_same
     case = evaluation.today.log10_lr - evaluation.today.bound
-    shown = likeness_exhibit(
-        same_source=lrs[same], different_source=lrs[~same], case=case, source=words.source, sources=words.sources
-    )
+    shown = likeness_exhibit(same_source=lrs[same], different_source=lrs[~same], case=case, wording=words)
     return shown._replace(caption=say("likeness.caption_score"))
 
 

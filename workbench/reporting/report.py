@@ -1,13 +1,12 @@
 """A case's report: the result on one page, its basis and the signature on the next, and then a technical annex."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from workbench.casework import MeasurementEvaluation, ScoreEvaluation, Variation, each_feature, sensitivity
+from workbench.casework import Evaluation
 from workbench.casework.phrases import say
-from workbench.reporting import sentences
+from workbench.casework.variations import with_variations
 from workbench.reporting.annex import annex
-from workbench.reporting.document import Block, Bullets, Charts, Facts, Heading, PageBreak, Report, Table, Text, section
+from workbench.reporting.document import Block, Bullets, Charts, Facts, PageBreak, Report, Table, Text, section
 from workbench.reporting.fallacies import fallacies
 from workbench.reporting.finding import Finding
 from workbench.reporting.odds import TABLE_PRIORS, Odds, step
@@ -17,14 +16,7 @@ from workbench.reporting.sentences import capital, joined
 from workbench.reporting.track_record import tallies
 
 
-def case_report(
-    evaluation: MeasurementEvaluation | ScoreEvaluation,
-    *,
-    word: bool = False,
-    command: str | None = None,
-    variations: Sequence[Variation] | None = None,
-    by_feature: Sequence[Variation] | None = None,
-) -> bytes:
+def case_report(evaluation: Evaluation, *, word: bool = False, command: str | None = None) -> bytes:
     """A case's report. The same case gives the same bytes, and one with no reportable LR gives the cause instead.
 
     Parameters
@@ -35,8 +27,6 @@ def case_report(
         Make an editable Word document, and not a PDF.
     command
         The command that reproduces the report. By default, the one that does so from the saved case.
-    variations, by_feature
-        The results of ``sensitivity`` and ``each_feature``, if they are at hand.
 
     Returns
     -------
@@ -47,7 +37,10 @@ def case_report(
     >>> case_report(wb.casework.evaluate(wb.casework.example("weak")))[:5]
     b'%PDF-'
     """
-    report = report_content(evaluation, command, variations, by_feature)
+    evaluation = with_variations(evaluation)
+    if command is None:
+        command = f"lr-workbench compare {evaluation.case.file_name('case.json')} --report reproduced.pdf"
+    report = _report(replace(finding_of(evaluation), annex=annex(evaluation, command)))
     if not word:
         return pdf_bytes(report)
     from workbench.reporting.word import word_bytes
@@ -55,37 +48,20 @@ def case_report(
     return word_bytes(report)
 
 
-def report_content(
-    evaluation: MeasurementEvaluation | ScoreEvaluation,
-    command: str | None = None,
-    variations: Sequence[Variation] | None = None,
-    by_feature: Sequence[Variation] | None = None,
-) -> Report:
-    """What ``case_report`` sets."""
-    if isinstance(evaluation, MeasurementEvaluation) and evaluation.reportable:
-        variations = sensitivity(evaluation) if variations is None else variations
-        by_feature = each_feature(evaluation) if by_feature is None else by_feature
-    if command is None:
-        command = f"lr-workbench compare {evaluation.case.file_name('case.json')} --report reproduced.pdf"
-    finding = finding_of(evaluation, by_feature=by_feature)
-    return report_of(replace(finding, annex=annex(evaluation, command, variations or (), by_feature or ())))
-
-
-def report_of(finding: Finding) -> Report:
-    """The report of any finding."""
-    who = finding.particulars
-    lacking = [
-        name for name, given in (("author", who.author), ("population", finding.wording.population)) if not given
+def _report(finding: Finding) -> Report:
+    marks = joined(say("report.simulated") if finding.simulated else "", finding.draft_notice)
+    signed = [(say(f"report.{name}"), getattr(finding.particulars, name)) for name in ("author", "laboratory", "date")]
+    blocks: list[Block] = [
+        *([Text(marks, "warning")] if marks else []),
+        *_first_page(finding),
+        Facts([*signed, (say("report.signature"), "")], form=True),
+        PageBreak(),
+        *_basis(finding),
+        *_reading(finding),
+        PageBreak(),
+        *section(say("report.annex"), *finding.annex),
     ]
-    marks = [say("report.simulated")] if finding.simulated else []
-    marks += [say(f"report.draft_{'both' if lacking[1:] else lacking[0]}")] if lacking else []
-    signed = [(say(f"report.{name}"), getattr(who, name)) for name in ("author", "laboratory", "date")]
-    blocks: list[Block] = [Text(joined(*marks), "warning")] if marks else []
-    form = Facts([*signed, (say("report.signature"), "")], form=True)
-    blocks += [*_first_page(finding), form, PageBreak(), *_basis(finding), *_reading(finding)]
-    if finding.annex:
-        blocks += [PageBreak(), Heading(say("report.annex")), *finding.annex]
-    return Report(say("report.draft_title" if lacking else "report.title"), finding.wording.title, blocks)
+    return Report(say("report.draft_title" if finding.draft_notice else "report.title"), finding.wording.title, blocks)
 
 
 def _whole(words: str) -> str:
@@ -93,7 +69,7 @@ def _whole(words: str) -> str:
 
 
 def _first_page(finding: Finding) -> list[Block]:
-    words, who, lr = finding.words, finding.particulars, finding.log10_lr
+    words, who = finding.words, finding.particulars
     control, recovered, population = finding.samples or map(_whole, (words.control, words.recovered, words.population))
     control, recovered = (
         joined(text, say("report.exhibit", number=number) if number else "")
@@ -108,8 +84,7 @@ def _first_page(finding: Finding) -> list[Block]:
     ]
     result: list[Block] = [Text(finding.conclusion, "refusal"), Bullets(finding.causes)]
     if finding.reportable:
-        explained = sentences.direction(lr), sentences.limit(lr, finding.bounds), sentences.on_scale(lr, finding.scale)
-        result = [Text(finding.conclusion, "result"), Text(joined(*explained, say("result.named")))]
+        result = [Text(finding.conclusion, "result"), Text(joined(finding.explanation, say("result.named")))]
     blocks = [
         *section(say("report.compared"), Facts(compared)),
         *section(say("report.result"), *result, *(Text(warning, "warning") for warning in finding.warnings)),

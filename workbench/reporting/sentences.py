@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from workbench.casework import SCALES, Band, MeasurementEvaluation, Scale, ScoreEvaluation
+from workbench.casework import SCALES, Band, Evaluation, Scale
 from workbench.casework.phrases import has_phrase, say
 from workbench.casework.wording import Wording, Words
 from workbench.formatting import figure, reported, strength
@@ -57,7 +57,7 @@ def sentence_key(log10_lr: float, supposed: bool = False) -> str:
     return f"{key}_neutral" if is_neutral(log10_lr) else key
 
 
-def conclusion(log10_lr: float, wording: Wording | Words, bounds: Bounds = None) -> str:
+def conclusion(log10_lr: float, wording: Wording | Words, bounds: Bounds = None, *, supposed: bool = False) -> str:
     """The result in one sentence. An LR below 1 is inverted.
 
     Parameters
@@ -66,6 +66,8 @@ def conclusion(log10_lr: float, wording: Wording | Words, bounds: Bounds = None)
         The case's nouns.
     bounds
         The least and the greatest log10 LR that the system gives. At one, the sentence says "at least".
+    supposed
+        Whether the LR is a hypothetical one, of which the sentence says "would be".
 
     Returns
     -------
@@ -77,7 +79,7 @@ def conclusion(log10_lr: float, wording: Wording | Words, bounds: Bounds = None)
     'The measurements are about 330 times more probable if the fragment and the shop glass came from the same window
     than if the two samples came from different windows.'
     """
-    return say(sentence_key(log10_lr), amount=amount(log10_lr, bounds), **clauses(log10_lr, wording))
+    return say(sentence_key(log10_lr, supposed), amount=amount(log10_lr, bounds), **clauses(log10_lr, wording))
 
 
 def direction(log10_lr: float) -> str:
@@ -144,7 +146,7 @@ def cause(concern: Note) -> str:
     return say(key) if has_phrase(key) else str(concern)
 
 
-def against_record(evaluation: MeasurementEvaluation | ScoreEvaluation) -> list[str]:
+def against_record(evaluation: Evaluation) -> list[str]:
     """How the result differs from what the case's file recorded, if it does."""
     if (record := evaluation.record) is None:
         return []

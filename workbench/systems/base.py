@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from workbench.calibration import Bounds
+from workbench.data import Measurements, Scores
 from workbench.errors import InputError, listing
 from workbench.models import Result
 from workbench.systems.documents import Document, Format, digest, restore_notes, store_notes
@@ -22,6 +23,11 @@ from workbench.validation.verdict import Accepted, Verdict, judge, not_validated
 from workbench.writing import write_files
 
 SYSTEM_FORMAT = Format("system", (Path(__file__).with_name("system-v1.schema.json"),))
+
+
+def is_simulated(table: Measurements | Scores) -> bool:
+    """Whether a table is one of the workbench's simulations. Their names say so, and a saved file keeps the name."""
+    return table.name.startswith("the simulated ")
 
 
 class System(ABC):
@@ -64,13 +70,8 @@ class System(ABC):
 
     @property
     @abstractmethod
-    def data_name(self) -> str:
-        """The name of the table that it was fitted on."""
-
-    @property
     def simulated(self) -> bool:
-        """Whether that table is one of the workbench's simulations, whose names say so, in saved files too."""
-        return self.data_name.startswith("the simulated ")
+        """Whether the data that it was fitted on are invented."""
 
     def trial(self) -> Comparisons:
         """The ``validation``, or an ``InputError`` that says why there is none."""

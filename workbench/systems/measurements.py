@@ -23,7 +23,7 @@ from workbench.models import Model
 from workbench.models.base import Pairs
 from workbench.notes import Note
 from workbench.progress import Progress
-from workbench.systems.base import System
+from workbench.systems.base import System, is_simulated
 from workbench.systems.checks import Checks
 from workbench.systems.documents import Document, restore_table, store_table
 from workbench.systems.method import Method, OneModel
@@ -104,8 +104,8 @@ class MeasurementSystem(System):
         return self.method.explanation
 
     @property
-    def data_name(self) -> str:
-        return self.background.name
+    def simulated(self) -> bool:
+        return is_simulated(self.background)
 
     @property
     def features(self) -> tuple[str, ...]:

@@ -80,6 +80,7 @@ class Method(Model):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._progress: Progress | None = None
+        self._saved: Document = {}  # a restored method's parameters, of which some are seldom needed
 
     @abstractmethod
     def _models(self) -> Mapping[str, Model]:
@@ -101,7 +102,7 @@ class Method(Model):
         if self.transform or self.reference:
             raise InputError("Give the transform to the model inside a calibrated system, not to the system.")
         self._background = background
-        for cached in ("_resampled", "_stored", "_stored_resampled"):
+        for cached in ("_resampled", "_summary"):
             vars(self).pop(cached, None)
         data, self.notes = distinct_sources(background)
         require_sources(data)
@@ -135,7 +136,7 @@ class Method(Model):
         if self._training is not None:
             return self._training.resampled(self._calibrator())
         with reading("method"):
-            return [[Scorer.restore(entry, self._data) for entry in dealing] for dealing in self._stored["resampled"]]
+            return [[Scorer.restore(entry, self._data) for entry in dealing] for dealing in self._saved["resampled"]]
 
     def _log_lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None) -> Floats:
         if not self.is_calibrated:
@@ -183,25 +184,17 @@ class Method(Model):
     def _for_scorer(cls, scorer: Scorer | None) -> Self:
         """The unfitted method whose fit gives a scorer of this kind."""
 
+    @cached_property
     def _summary(self) -> Document:
         """What else is stored about the fit, though no LR depends on it."""
         return {}
 
-    @cached_property
-    def _stored(self) -> Document:
-        return {"scorer": self.scorer.store(), "summary": self._summary()}
-
-    @cached_property
-    def _stored_resampled(self) -> list[list[Document]]:
-        if self._training is None:
-            return self._stored["resampled"]
-        return [[scorer.store() for scorer in dealing] for dealing in self._resampled]
-
     def store(self, *, ranges: bool = True) -> Document:
         """The fitted method as JSON values, less its background. Without ``ranges`` it is several times smaller."""
-        parameters = self._stored if self.is_calibrated else {}
-        if parameters:
-            parameters = parameters | {"resampled": self._stored_resampled if ranges else []}
+        parameters: Document = {}
+        if self.is_calibrated:
+            resampled = [[scorer.store() for scorer in dealing] for dealing in (self._resampled if ranges else ())]
+            parameters = {"scorer": self.scorer.store(), "summary": self._summary, "resampled": resampled}
         sizes = {name: getattr(self, name) for name in _SIZES}
         return {name: None if size is None else int(size) for name, size in sizes.items()} | {
             "kind": self.title,
@@ -220,7 +213,7 @@ class Method(Model):
         with reading("method"):
             scorer = Scorer.restore(entry["parameters"]["scorer"], data) if entry["parameters"] else None
         method = cls._for_scorer(scorer)
-        vars(method).update(scorer=scorer, _training=None, _stored=entry["parameters"])
+        vars(method).update(scorer=scorer, _training=None, _saved=entry["parameters"])
         vars(method).update({name: entry[name] and int(entry[name]) for name in _SIZES})
         method._background, method._data, method.is_calibrated = background, data, bool(entry["parameters"])
         method.features, method.used_features = background.features, data.features
@@ -233,19 +226,8 @@ class Method(Model):
         raw = self._compare(x, y)
         if np.isnan(raw.log10_lr):
             raise InputError("The model could not compare these samples. Choose another, or the recommended system.")
-        bounded = float(np.clip(raw.log10_lr, *self.bounds))
-        return BoundedResult(
-            log10_lr=bounded,
-            baseline=raw.baseline,
-            similarity=raw.similarity,
-            rarity=raw.rarity,
-            bound=bounded - raw.log10_lr,
-            raw_log10_lr=raw.log10_lr,
-            bounds=self.bounds,
-            log10_range=jackknife_range(x, y, raw.log10_lr, self.bounds, self._resampled if self.is_calibrated else []),
-            model=self.title,
-            notes=self._case_notes(x, y) + self.notes,
-        )
+        spread = jackknife_range(x, y, raw.log10_lr, self.bounds, self._resampled if self.is_calibrated else [])
+        return BoundedResult.of(replace(raw, notes=self._case_notes(x, y) + self.notes), self.bounds, spread)
 
     def if_commoner(self, control: Sample, recovered: Sample, share: float) -> float:
         """The bounded log10 LR if the samples were as alike as they are, but ``share`` of the way to the commonest."""

@@ -99,18 +99,14 @@ class Recommended(Method):
 
     def _fit(self, background: Measurements) -> None:
         super()._fit(background)
-        vars(self).pop("_figures", None)
         if len(self._data.features) == 1:  # among several, a direction without spread is usual and does no harm
             self.notes += TwoLevelNormal().fit(self._data).notes
 
-    def _summary(self) -> Document:
-        return self._figures
-
     @cached_property
-    def _figures(self) -> Document:
+    def _summary(self) -> Document:
         """The numbers of pairs that calibrated the method, and each model's Cllr and weight on them."""
         if self._training is None:
-            return self._stored["summary"]
+            return self._saved["summary"]
         scores, is_same = known_rows(self._training.scores)[0], self._training.plan.same
         same, different, cllrs = scores[is_same], scores[~is_same], []
         for hits, misses in zip(same.T, different.T, strict=True):
@@ -126,7 +122,7 @@ class Recommended(Method):
         self._check_fitted()
         if not self.is_calibrated:
             return pd.DataFrame(columns=["cllr", "weight"], dtype=float)
-        return pd.DataFrame({name: self._figures[name] for name in ("cllr", "weight")}, index=list(self.scorer.models))
+        return pd.DataFrame({name: self._summary[name] for name in ("cllr", "weight")}, index=list(self.scorer.models))
 
     @property
     def weights(self) -> dict[str, float]:
@@ -169,8 +165,8 @@ class Recommended(Method):
         sentences = [
             f"The LR rests on these models, with these weights: {parts}.",
             *(["The replicates of each item are averaged first."] if self._by_item else []),
-            f"Their scores are fused by logistic regression on {self._figures['same']:,} same-source and"
-            f" {self._figures['different']:,} different-source comparisons among the {len(self._data.counts):,} sources"
+            f"Their scores are fused by logistic regression on {self._summary['same']:,} same-source and"
+            f" {self._summary['different']:,} different-source comparisons among the {len(self._data.counts):,} sources"
             f" of {self._data.name}, at m = {self.fitted_m} and n = {self.fitted_n}, each scored by models fitted"
             " without its sources.",
             "The result is held within the range of LRs that those comparisons support (ELUB): from"

@@ -1,6 +1,9 @@
 """What a calibrated system's comparison returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
 
 from workbench.calibration import Bounds
 from workbench.models import Result
@@ -32,6 +35,13 @@ class BoundedResult(Result):
     bounds: Bounds
     log10_range: tuple[float, float] | None = None
     left_out: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, raw: Result, bounds: Bounds, log10_range: tuple[float, float] | None = None) -> Self:
+        """A calibrated result, held within the bounds."""
+        bounded = float(np.clip(raw.log10_lr, *bounds))
+        held = replace(raw, log10_lr=bounded, bound=bounded - raw.log10_lr)
+        return cls(**vars(held), raw_log10_lr=raw.log10_lr, bounds=bounds, log10_range=log10_range)
 
     @property
     def at_bound(self) -> bool:

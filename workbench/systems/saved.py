@@ -1,13 +1,21 @@
 """Opening a saved system."""
 
-from workbench.data import File
+from typing import TypeVar
+
+from workbench.data import File, Upload
 from workbench.errors import InputError
-from workbench.systems.base import SYSTEM_FORMAT
+from workbench.systems.base import SYSTEM_FORMAT, System
 from workbench.systems.documents import Document, digest
 from workbench.systems.measurements import MeasurementSystem
 from workbench.systems.scores import ScoreSystem
 
 _KINDS: dict[str, type[MeasurementSystem | ScoreSystem]] = {"measurements": MeasurementSystem, "score": ScoreSystem}
+_USES = {
+    MeasurementSystem: "measurements. Use it on the Case page, or with 'lr-workbench compare'",
+    ScoreSystem: "scores. Use it on the Scores page, or with 'lr-workbench score'",
+}
+
+S = TypeVar("S", bound=System)
 
 
 def load_system(file: File) -> MeasurementSystem | ScoreSystem:
@@ -32,6 +40,13 @@ def load_system(file: File) -> MeasurementSystem | ScoreSystem:
     """
     with SYSTEM_FORMAT.opened(file) as document:
         return restore_system(document)
+
+
+def load_system_for(kind: type[S], file: File) -> S:
+    """``load_system``, where only one kind of evidence will do."""
+    if not isinstance(system := load_system(file), kind):
+        raise InputError(f"{file.name if isinstance(file, Upload) else file} is a system for {_USES[type(system)]}.")
+    return system
 
 
 def restore_system(document: Document) -> MeasurementSystem | ScoreSystem:

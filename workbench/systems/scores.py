@@ -15,8 +15,9 @@ from workbench.calibration.unchanged import Unchanged
 from workbench.data import Scores
 from workbench.errors import InputError, listing
 from workbench.formatting import reported
+from workbench.models import Result
 from workbench.notes import Note
-from workbench.systems.base import System
+from workbench.systems.base import System, is_simulated
 from workbench.systems.documents import Document
 from workbench.systems.result import BoundedResult
 from workbench.validation.comparisons import Comparisons
@@ -73,14 +74,14 @@ class ScoreSystem(System):
         return self.calibration.bounds
 
     @property
-    def data_name(self) -> str:
-        return self.known.name
+    def simulated(self) -> bool:
+        return is_simulated(self.known)
 
     @property
     def source_count(self) -> int | None:
         """How many sources the known scores come from; None if they do not say."""
-        known = self.known
-        return None if known.left is None or known.right is None else len({*known.left, *known.right})
+        sources = self.known.sources
+        return None if sources is None else len(np.union1d(*sources))
 
     @property
     def explanation(self) -> str:
@@ -95,14 +96,15 @@ class ScoreSystem(System):
 
     def fit(self, known: Scores, *, validation: Comparisons | None = None) -> Self:
         """Calibrate on known scores, and validate on held-out sources unless that ``validation`` is given."""
-        values, same, bounded = comparable(known), known.is_same, Bounded(self.calibrator)
+        values, same, bounded = known.comparable, known.is_same, Bounded(self.calibrator)
         self.known, self.notes = known, known.notes
         self.calibration = bounded.fitted_on(same_source=values[same], different_source=values[~same])
-        sources = None if known.left is None or known.right is None else (known.left, known.right)
         try:
             if validation is None:
-                held_out = calibrate_out_of_fold(values, same, sources=sources, calibrator=bounded, seed=self.seed)
-                validation = Comparisons.of(held_out.log10_lr, same, sources, held_out.description)
+                held_out = calibrate_out_of_fold(
+                    values, same, sources=known.sources, calibrator=bounded, seed=self.seed
+                )
+                validation = Comparisons.of(held_out.log10_lr, same, known.sources, held_out.description)
             self._validated(validation)
         except InputError as obstacle:
             self._validated(str(obstacle))
@@ -114,19 +116,20 @@ class ScoreSystem(System):
 
     def _store(self) -> Document:
         known = self.known
-        table = {
-            "name": known.name,
-            "names": list(known.names),
-            "scale": known.scale,
-            "same": known.is_same.astype(int).tolist(),
-        }
-        table |= {side: None if (ids := getattr(known, side)) is None else ids.tolist() for side in ("left", "right")}
-        table["values"] = [[v if math.isfinite(v) else str(v) for v in row] for row in known.values.tolist()]
+        left, right = (None if ids is None else ids.tolist() for ids in (known.left, known.right))
         return {
             "evidence": "score",
             "seed": self.seed,
             "calibration": store_calibrator(self.calibration),
-            "known": table,
+            "known": {
+                "name": known.name,
+                "names": list(known.names),
+                "scale": known.scale,
+                "same": known.is_same.astype(int).tolist(),
+                "left": left,
+                "right": right,
+                "values": [[v if math.isfinite(v) else str(v) for v in row] for row in known.values.tolist()],
+            },
         }
 
     @classmethod
@@ -147,19 +150,9 @@ class ScoreSystem(System):
         """The LR before any verdict, with every concern among its notes. It is not for reporting: see ``compare``."""
         value = self._comparable(score)
         raw = self.calibration.unbounded.log10_lr(value[None]).item()
-        bounded = float(np.clip(raw, *self.bounds))
-        return BoundedResult(
-            log10_lr=bounded,
-            baseline=0.0,
-            similarity=raw,
-            rarity=0.0,
-            bound=bounded - raw,
-            raw_log10_lr=raw,
-            bounds=self.bounds,
-            log10_range=self._range(value, bounded),
-            model=self.title,
-            notes=(*self._concerns(value), *self.notes),
-        )
+        notes = (*self._concerns(value), *self.notes)
+        result = Result(log10_lr=raw, baseline=0.0, similarity=raw, rarity=0.0, model=self.title, notes=notes)
+        return BoundedResult.of(result, self.bounds, self._range(value, float(np.clip(raw, *self.bounds))))
 
     def compare(self, score: ArrayLike, *, accept: Accepted = ()) -> BoundedResult:
         """The calibrated, bounded LR of one score, on the scale of the known ones; or of one for each column.
@@ -179,10 +172,10 @@ class ScoreSystem(System):
             raise InputError(f"Give the case one number for each of {listing(known.names)}.") from None
         if not (np.abs(value) < 1e300).all() or (known.scale == "lr" and (value <= 0).any()):
             raise InputError("The case's value must be a finite number, and above zero if it is a likelihood ratio.")
-        return comparable(replace(known, values=np.array([value, value]), is_same=np.array([True, False])))[0]
+        return replace(known, values=np.array([value, value]), is_same=np.array([True, False])).comparable[0]
 
     def _concerns(self, value: Floats) -> list[Note]:
-        known, values, notes = self.known, comparable(self.known), []
+        known, values, notes = self.known, self.known.comparable, []
         assert self.calibration.score_range is not None
         low, high = self.calibration.score_range
         margin = _BEYOND * (1 + 10 / min(known.is_same.sum(), (~known.is_same).sum())) * (high - low)
@@ -206,9 +199,8 @@ class ScoreSystem(System):
         """Calibrate again on each bootstrap draw of the sources, or of the comparisons if those are not known."""
         if isinstance(self.calibrator, Unchanged):  # no draw could move such an LR, which does not make it certain
             return None
-        values, same, rng = comparable(self.known), self.known.is_same, np.random.default_rng([self.seed, 4])
-        ids = None if self.known.left is None or self.known.right is None else (self.known.left, self.known.right)
-        pairs = Comparisons.of(np.zeros(len(same)), same, ids)
+        values, same, rng = self.known.comparable, self.known.is_same, np.random.default_rng([self.seed, 4])
+        pairs = Comparisons.of(np.zeros(len(same)), same, self.known.sources)
         count, lrs = len(pairs.source_ids) or len(same), [log10_lr]
         for _ in range(_DRAWS):
             drawn = rng.multinomial(count, np.full(count, 1 / count))
@@ -217,13 +209,7 @@ class ScoreSystem(System):
             hits, misses = values[rows[same[rows]]], values[rows[~same[rows]]]
             if len(hits) and len(misses):
                 misses = misses[:: 1 + len(misses) // _MOST_RESAMPLED]
-                lrs.append(
-                    self.calibrator.fitted_on(same_source=hits, different_source=misses).log10_lr([value]).item()
-                )
+                refitted = self.calibrator.fitted_on(same_source=hits, different_source=misses)
+                lrs.append(refitted.log10_lr([value]).item())
         low, high = np.clip(np.quantile(lrs, [0.025, 0.975]), *self.bounds)
         return min(float(low), log10_lr), max(float(high), log10_lr)
-
-
-def comparable(scores: Scores) -> Floats:
-    """The values as a calibrator should see them: LRs of any kind become log10 LRs."""
-    return scores.values if scores.scale == "score" else scores.log10_lrs

@@ -4,7 +4,7 @@ from workbench.data import Measurements, shared_rows
 from workbench.errors import InputError, listing
 from workbench.models import Model, Result
 from workbench.notes import Note
-from workbench.systems.base import System
+from workbench.systems.base import System, is_simulated
 from workbench.systems.checks import Checks
 from workbench.systems.documents import Document
 from workbench.systems.method import Method
@@ -45,8 +45,8 @@ class Textbook(System):
         return f"The textbook {self.title} model, {self.method!r}, fitted on {self.background.name}."
 
     @property
-    def data_name(self) -> str:
-        return self.background.name
+    def simulated(self) -> bool:
+        return is_simulated(self.background)
 
     def _store(self) -> Document:
         raise InputError("A textbook model cannot be saved as a system. Give it a calibration.")

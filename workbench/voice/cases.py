@@ -1,7 +1,7 @@
 """From recordings to a ``ScoreCase``, which is judged, reported and saved like any other case."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
 from workbench.calibration.unchanged import Unchanged
 from workbench.casework import InputFile, ScoreCase, Wording
@@ -11,6 +11,7 @@ from workbench.errors import InputError
 from workbench.notes import Note, with_severity
 from workbench.progress import Progress, stages
 from workbench.systems import ScoreSystem
+from workbench.validation import Comparisons
 from workbench.validation.verdict import Verdict, judge, not_validated
 from workbench.voice.audio import MIN_SECONDS, Given
 from workbench.voice.conditions import hertz
@@ -55,16 +56,8 @@ def _files(evidence: Evidence, recogniser: AnyRecogniser) -> tuple[InputFile, ..
     return *evidence.files, *(InputFile("speaker model", *entry) for entry in recogniser.checksums.items())
 
 
-def _list_notes(listed: RecordingList) -> list[Note]:
-    return with_severity(listed.notes, "concern")
-
-
 def pair_case(
-    evidence: Evidence,
-    recogniser: AnyRecogniser,
-    trace_seconds: float | None = None,
-    seed: int = 0,
-    progress: Progress | None = None,
+    evidence: Evidence, recogniser: AnyRecogniser, trace_seconds: float | None, seed: int, progress: Progress | None
 ) -> ScoreCase:
     """The default method: the trace against the reference, calibrated on pairs of the population made like them."""
     if (listed := evidence.listed) is None:
@@ -74,11 +67,12 @@ def pair_case(
         pairs = score_pairs(trace, evidence.reference, listed, recogniser, seed, progress)
     except TooFewSpeakers as cause:
         raise NotValidated(str(cause), evidence.notes) from None
+    of_list = with_severity(listed.notes, "concern")
     unmatched = Note("unmatched", say("voice.unmatched_pairs"), "caution")
     return ScoreCase(
         ScoreSystem(seed=seed).fit(pairs.known),
         pairs.score,
-        notes=(*evidence.notes, *evidence.mixture, *_list_notes(listed), *cautions, *pairs.notes, unmatched),
+        notes=(*evidence.notes, *evidence.mixture, *of_list, *cautions, *pairs.notes, unmatched),
         facts=(
             ("Recogniser", str(recogniser)),
             ("Trace", str(pairs.trace)),
@@ -92,75 +86,75 @@ def pair_case(
     )
 
 
-def mock_cases_like(
-    evidence: Evidence, scores: CaseScores, recogniser: AnyRecogniser, seed: int = 0, progress: Progress | None = None
-) -> MockCases:
-    """Mock cases among the population's speakers, in the case's band and with traces as long as its own."""
-    if evidence.listed is None:
-        raise NotValidated(_NO_LIST, [*scores.concerns, *evidence.mixture])
-    listed, seconds = evidence.listed, max(scores.piece_seconds or 0, MIN_SECONDS)
-    try:
-        return mock_cases(
-            listed,
-            recogniser=recogniser,
-            trace_seconds=seconds,
-            band=scores.band,
-            seed=seed,
-            progress=progress,
+@dataclass(frozen=True)
+class PrcScores:
+    """The slow stage of the P/R/C method: the case's ``scores``, and the ``mock`` cases, or else why there are none."""
+
+    scores: CaseScores
+    mock: MockCases | str
+    notes: tuple[Note, ...] = ()
+    files: tuple[InputFile, ...] = ()
+    simulated: bool = False
+
+    def examine(self, smoothing: float = 1.0, pieces: int | None = None, evidence: float | None = None) -> CaseResult:
+        """``interpret``, leaving every concern to the verdict."""
+        codes = [note.code for note in self.scores.concerns]
+        return interpret(self.scores, smoothing=smoothing, control_pieces=pieces, evidence=evidence, accept=codes)
+
+    def case(self, smoothing: float = 1.0, pieces: int | None = None) -> ScoreCase:
+        """That result as a case, bounded and validated by the mock cases under the same settings."""
+        scores, mock, result = self.scores, self.mock, self.examine(smoothing, pieces)
+        if isinstance(mock, str):
+            raise NotValidated(mock, [*scores.concerns, *self.notes])
+        cautions = [say("voice.unmatched_mock")]
+        if (used := len(result.within)) < len(scores.within):
+            cautions.append(say("voice.some_control", used=used, available=len(scores.within)))
+        if smoothing != 1:
+            cautions.append(say("voice.smoothing", factor=smoothing))
+        of_tests = [*with_severity(mock.notes, "concern"), *with_severity(mock.notes, "caution")]
+        of_method = [Note("prc", text, "caution") for text in cautions]
+        speech = f"{scores.piece_seconds:.1f} s of speech, {hertz(scores.band)}"
+        return ScoreCase(
+            _mock_system(mock.comparisons(smoothing=smoothing, control_pieces=pieces)),
+            result.log10_lr,
+            known_source=True,
+            notes=(*scores.concerns, *result.notes, *of_tests, *of_method, *self.notes),
+            facts=(
+                ("Recogniser", scores.recogniser),
+                ("Evidence E", f"{result.evidence:.4g}, on {speech}"),
+                ("Scores", f"{used:,} within-source and {len(result.between):,} between-source"),
+                ("Mock cases", mock.description),
+            ),
+            method=say("voice.method_prc"),
+            wording=WORDING,
+            files=self.files,
+            simulated=self.simulated,
         )
-    except TooFewSpeakers as cause:
-        raise NotValidated(str(cause), [*scores.concerns, *evidence.mixture]) from None
 
 
-def mock_system(mock: MockCases, smoothing: float = 1.0, control_pieces: int | None = None) -> ScoreSystem:
-    """Bounds and a validation for the LRs of the P/R/C method, from those of its mock cases."""
-    known = mock.comparisons(smoothing=smoothing, control_pieces=control_pieces)
+def _mock_system(known: Comparisons) -> ScoreSystem:
     left, right = known.source_ids[known.control], known.source_ids[known.recovered]
     lrs = Scores(known.log10_lr, known.same, ("P/R/C log10 LR",), left, right, "log10", "the mock cases")
     # The mock cases were never fitted on. Bounds only move an LR towards 1, so they validate as they stand.
     return ScoreSystem(Unchanged()).fit(lrs, validation=known)
 
 
-def prc_case(result: CaseResult, mock: MockCases, system: ScoreSystem, smoothing: float = 1.0) -> ScoreCase:
-    """The result of the P/R/C method as a case. ``system`` is the ``mock_system`` with the same settings."""
-    if result.hypothetical:
-        raise InputError("E has been moved, so this LR is hypothetical. Go back to the measured E first.")
-    scores, cautions = result.scores, [say("voice.unmatched_mock")]
-    if (used := len(result.within)) < len(scores.within):
-        cautions.append(say("voice.some_control", used=used, available=len(scores.within)))
-    if smoothing != 1:
-        cautions.append(say("voice.smoothing", factor=smoothing))
-    of_tests = [note for severity in ("concern", "caution") for note in with_severity(mock.notes, severity)]
-    return ScoreCase(
-        system,
-        result.log10_lr,
-        known_source=True,
-        notes=(*scores.concerns, *result.notes, *of_tests, *(Note("prc", text, "caution") for text in cautions)),
-        facts=(
-            ("Recogniser", scores.recogniser),
-            ("Evidence E", f"{result.evidence:.4g}, on {scores.piece_seconds:.1f} s of speech, {hertz(scores.band)}"),
-            ("Scores", f"{used:,} within-source and {len(result.between):,} between-source"),
-            ("Mock cases", mock.description),
-        ),
-        method=say("voice.method_prc"),
-        wording=WORDING,
-    )
-
-
-def examined(
-    scores: CaseScores, smoothing: float = 1.0, control_pieces: int | None = None, evidence: float | None = None
-) -> CaseResult:
-    """``interpret``, leaving every concern to the verdict."""
-    codes = [note.code for note in scores.concerns]
-    return interpret(scores, smoothing=smoothing, control_pieces=control_pieces, evidence=evidence, accept=codes)
-
-
-def with_inputs(case: ScoreCase, evidence: Evidence, recogniser: AnyRecogniser) -> ScoreCase:
-    """A P/R/C case, with what its scores do not tell of its recordings."""
-    simulated = bool(evidence.listed and evidence.listed.simulated)
-    return replace(
-        case, notes=(*case.notes, *evidence.mixture), files=_files(evidence, recogniser), simulated=simulated
-    )
+def prc_scores(
+    evidence: Evidence, recogniser: AnyRecogniser, trace_seconds: float | None, seed: int, progress: Progress | None
+) -> PrcScores:
+    """Score the case, and then mock cases among the population's speakers, in its band and with traces as long."""
+    scoring, testing = stages(progress, 2)
+    scores, listed = score_evidence(evidence, recogniser, trace_seconds, scoring), evidence.listed
+    if listed is None:
+        return PrcScores(scores, _NO_LIST, tuple(evidence.mixture))
+    seconds = max(scores.piece_seconds or 0, MIN_SECONDS)
+    try:
+        mock = mock_cases(
+            listed, recogniser=recogniser, trace_seconds=seconds, band=scores.band, seed=seed, progress=testing
+        )
+    except TooFewSpeakers as cause:
+        return PrcScores(scores, str(cause), tuple(evidence.mixture))
+    return PrcScores(scores, mock, tuple(evidence.mixture), _files(evidence, recogniser), listed.simulated)
 
 
 def build_case(
@@ -216,9 +210,6 @@ def build_case(
     """
     recogniser = recogniser or Recogniser()
     evidence = read_evidence(trace, reference, control, population, sex)
-    if not evidence.control:
-        return pair_case(evidence, recogniser, trace_seconds, seed, progress)
-    scoring, testing = stages(progress, 2)
-    scores = score_evidence(evidence, recogniser, trace_seconds, scoring)
-    mock = mock_cases_like(evidence, scores, recogniser, seed, testing)
-    return with_inputs(prc_case(examined(scores), mock, mock_system(mock)), evidence, recogniser)
+    if evidence.control:
+        return prc_scores(evidence, recogniser, trace_seconds, seed, progress).case()
+    return pair_case(evidence, recogniser, trace_seconds, seed, progress)

@@ -38,7 +38,7 @@ class Excerpt:
     @property
     def channel_number(self) -> int | None:
         """The channel, counted from 1."""
-        text = "" if self.channel is None else str(self.channel).strip().casefold()
+        text = "" if self.channel is None else str(self.channel).strip().casefold().removesuffix(".0")
         if text and text not in _SIDES and not re.fullmatch(r"[1-9]\d?", text):
             raise InputError(f"'{self.channel}' is no channel. Give left, right, or its number, counted from 1.")
         return _SIDES.get(text) or (int(text) if text else None)

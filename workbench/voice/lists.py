@@ -21,7 +21,7 @@ from workbench.progress import Progress
 from workbench.voice.audio import read_all, require_distinct
 from workbench.voice.excerpt import Excerpt
 from workbench.voice.speech import Speech
-from workbench.voice.spelling import require_one_spelling
+from workbench.voice.spelling import require_one_spelling, with_sortable_dates
 
 _OPTIONAL = "session", "sex", "role", "audio_channel", "stretch"
 _SEXES = {"m": "male", "f": "female"}
@@ -204,10 +204,11 @@ def read_recordings(
         )
         notes.append(Note("no-sessions", text, "concern"))
 
+    sessions = with_sortable_dates(session.to_numpy(), name).tolist()
     files = (_locate(cell, file, uploads) for cell in table[path])
     excerpts = map(Excerpt, files, optional.get("audio_channel", blank), optional.get("stretch", blank))
     speech = read_all(list(excerpts), progress)
     require_distinct((f"'{s.name}' (row {row} of {name})", s) for row, s in zip(table.index, speech, strict=True))
-    entries = tuple(map(Entry, speech, sources, session, sex, background))
+    entries = tuple(map(Entry, speech, sources, sessions, sex, background))
     notes += [note for one in speech for note in one.notes]
     return RecordingList(entries, name, tuple(notes), sha256=hashlib.sha256(load(file).content).hexdigest())

@@ -14,7 +14,7 @@ from workbench.data.conversion import table_name, with_text_names
 from workbench.data.labels import labels, without_summaries
 from workbench.data.names import find, plain, require
 from workbench.errors import InputError, listing
-from workbench.voice.spelling import require_one_spelling
+from workbench.voice.spelling import require_one_spelling, with_sortable_dates
 
 WHOLE = "all tokens"  # the one segment of a table that names none
 
@@ -142,7 +142,7 @@ def read_tokens(
     notes = numbers.attrs["notes"]
     if (sex := find("sex", frame.columns)) and frame[sex].nunique() > 1:
         notes += (f"{name} holds speakers of more than one sex, who are easily told apart. That flatters the result.",)
-    items = None if sessions is None else sessions[kept]
+    items = None if sessions is None else with_sortable_dates(sessions, name)[kept]
     tokens = Measurements(numbers.to_numpy(), sources[kept], tuple(numbers.columns), items, name, notes)
     return {
         str(label): replace(tokens.take(segments[kept] == label), name=f"{name} ('{label}')" if what else name)

@@ -1,9 +1,10 @@
 """What the Voice page computes: settings in, the result of one of its views out."""
 
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import PurePath
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -14,16 +15,16 @@ from workbench.data import SUFFIXES, Measurements, Upload, load_dataset
 from workbench.errors import InputError, listing
 from workbench.progress import Progress
 from workbench.validation import Verdict
-from workbench.voice import cases
 from workbench.voice.audio import MAX_SECONDS, read_all
+from workbench.voice.cases import NotValidated, PrcScores, pair_case, prc_scores
 from workbench.voice.channels import CHANNELS
-from workbench.voice.databases import longest_trace, score_evidence
+from workbench.voice.databases import longest_trace
 from workbench.voice.embeddings import SpeakerModel
 from workbench.voice.evidence import Evidence, read_evidence
 from workbench.voice.example import simulated_example, simulated_interview
 from workbench.voice.excerpt import Excerpt
 from workbench.voice.hub import OFFERED_MODEL, is_model_id
-from workbench.voice.interpretation import CaseResult, CaseScores
+from workbench.voice.interpretation import CaseResult
 from workbench.voice.lists import RecordingList, read_recordings
 from workbench.voice.mismatch import Mismatch, mismatch_experiment
 from workbench.voice.mock import MockCases
@@ -148,7 +149,7 @@ def voice_view(settings: VoiceSettings, progress: Progress) -> Stages:
         tokens = settings.tokens or Tokens()
         if tokens.segments is None:
             return RoseView(settings, study=_built_in_study(tokens.name, tokens.features, progress))
-        return RoseView(settings, study=_own_study(tokens.segments, progress))
+        return RoseView(settings, study=_own_study(tokens.segments, progress=progress))
     if settings.data != UPLOAD:
         yield "Modelling the simulated speakers", None
         return _simulated(settings, progress)
@@ -179,9 +180,7 @@ def _built_in_study(name: str, features: tuple[str, ...], progress: Progress) ->
     return rose_study(read_tokens(token_table(name), features=features), progress=progress)
 
 
-@cached()
-def _own_study(segments: Mapping[str, Measurements], progress: Progress) -> RoseStudy:
-    return rose_study(segments, progress=progress)
+_own_study = cached()(rose_study)
 
 
 @cached(shared=True)
@@ -204,7 +203,7 @@ def _simulated(settings: VoiceSettings, progress: Progress) -> View:
         return CaseView(settings, verdict=evaluation.verdict, evaluation=evaluation)
     example = simulated_example(recogniser, 0, progress)
     scores = example.same_speaker if same else example.different_speaker
-    return _prc_view(settings, Heard(), scores, example.mock, None, recogniser)
+    return _prc_view(settings, Heard(), PrcScores(scores, example.mock, simulated=True))
 
 
 @cached(8)
@@ -272,58 +271,48 @@ def _evidence(parts: Mapping[str, list[Speech]], listed: RecordingList | None, s
 
 @cached()
 def _pair_evaluation(evidence: Evidence, recogniser: AnyRecogniser, progress: Progress) -> ScoreEvaluation:
-    return evaluate(cases.pair_case(evidence, recogniser, progress=progress))
+    return evaluate(pair_case(evidence, recogniser, None, 0, progress))
 
 
-_scores = cached()(score_evidence)
-_mock_cases = cached()(cases.mock_cases_like)
+_prc_scores = cached()(prc_scores)
 
 
 def _own_case(settings: VoiceSettings, heard: Heard, recogniser: AnyRecogniser, progress: Progress) -> Stages:
-    so_far, scores = View(settings, heard), None
+    so_far = View(settings, heard)
     yield "Checking the recordings", so_far
     evidence = _evidence(heard.parts, heard.listed, settings.sex)
+    if evidence.control:
+        yield "Modelling the speakers, and testing the method in mock cases", so_far
+        seconds = max(min(settings.seconds, heard.most_seconds), 1)
+        return _prc_view(settings, heard, _prc_scores(evidence, recogniser, seconds, 0, progress))
+    yield "Scoring the case, and pairs of other speakers made like it", so_far
     try:
-        if not evidence.control:
-            yield "Scoring the case, and pairs of other speakers made like it", so_far
-            evaluation = _pair_evaluation(evidence, recogniser, progress)
-            return CaseView(settings, heard, verdict=evaluation.verdict, evaluation=evaluation)
-        yield "Modelling the suspect and the population", so_far
-        scores = _scores(evidence, recogniser, max(min(settings.seconds, heard.most_seconds), 1), progress)
-        yield "Testing the method in mock cases", so_far
-        mock = _mock_cases(evidence, scores, recogniser, 0, progress)
-    except cases.NotValidated as refusal:
-        return CaseView(settings, heard, verdict=refusal.verdict, result=cases.examined(scores) if scores else None)
-    return _prc_view(settings, heard, scores, mock, evidence, recogniser)
+        evaluation = _pair_evaluation(evidence, recogniser, progress)
+    except NotValidated as refusal:
+        return CaseView(settings, heard, verdict=refusal.verdict)
+    return CaseView(settings, heard, verdict=evaluation.verdict, evaluation=evaluation)
 
 
 @cached(16)
-def _prc_evaluation(
-    scores: CaseScores,
-    mock: MockCases,
-    smoothing: float,
-    pieces: int | None,
-    evidence: Evidence | None,
-    recogniser: AnyRecogniser,
-) -> tuple[CaseResult, ScoreEvaluation]:
-    result = cases.examined(scores, smoothing, pieces)
-    case = cases.prc_case(result, mock, cases.mock_system(mock, smoothing, pieces), smoothing)
-    return result, evaluate(
-        cases.with_inputs(case, evidence, recogniser) if evidence else replace(case, simulated=True)
-    )
+def _prc_evaluation(scored: PrcScores, smoothing: float, pieces: int | None) -> ScoreEvaluation:
+    return evaluate(scored.case(smoothing, pieces))
 
 
-def _prc_view(
-    settings: VoiceSettings,
-    heard: Heard,
-    scores: CaseScores,
-    mock: MockCases,
-    evidence: Evidence | None,
-    recogniser: AnyRecogniser,
-) -> CaseView:
+def _prc_view(settings: VoiceSettings, heard: Heard, scored: PrcScores) -> CaseView:
+    scores, e = scored.scores, settings.evidence
     # With all of this case's control speech in use, each mock case uses all of its own.
     pieces = settings.pieces if settings.pieces < len(scores.within) else None
-    result, evaluation = _prc_evaluation(scores, mock, settings.smoothing, pieces, evidence, recogniser)
-    if settings.evidence is not None and abs(settings.evidence - scores.evidence) > 1e-4 * np.ptp(scores.between):
-        result = cases.examined(scores, settings.smoothing, pieces, settings.evidence)
-    return CaseView(settings, heard, verdict=evaluation.verdict, evaluation=evaluation, result=result, mock=mock)
+    try:
+        evaluation = _prc_evaluation(scored, settings.smoothing, pieces)
+    except NotValidated as refusal:
+        return CaseView(settings, heard, verdict=refusal.verdict, result=scored.examine())
+    is_moved = e is not None and abs(e - scores.evidence) > 1e-4 * np.ptp(scores.between)
+    result = scored.examine(settings.smoothing, pieces, e if is_moved else None)
+    return CaseView(
+        settings,
+        heard,
+        verdict=evaluation.verdict,
+        evaluation=evaluation,
+        result=result,
+        mock=cast(MockCases, scored.mock),
+    )

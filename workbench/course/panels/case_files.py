@@ -6,10 +6,10 @@ from pathlib import Path
 from workbench.cache import cached
 from workbench.casework import example
 from workbench.data import Measurements, csv_bytes
+from workbench.reporting import finding_of
 from workbench.systems import MeasurementSystem, recommend
 from workbench.systems.documents import checksum
 from workbench.ui import Card, Case, Courtroom, Panel, controls, markup
-from workbench.ui.case import exports
 from workbench.ui.transfer import Download
 
 _ROLES = ("control", "recovered", "background")
@@ -128,7 +128,7 @@ def witness_box(desk: Case) -> Panel:
     def enter() -> None:
         with panel.describe_errors():
             panel.children = (panel.rail, panel.board)  # an earlier case must not stay in view if this one fails
-            courtroom = Courtroom(exports.finding(desk.result))
+            courtroom = Courtroom(finding_of(desk.evaluation))
             again = controls.button("Show the case as it is above", enter)
             courtroom.rail.children = (again, *courtroom.rail.children)
             panel.children = (courtroom,)

@@ -4,10 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 
-import numpy as np
-
 from workbench import data
-from workbench.casework import MeasurementEvaluation, ScoreEvaluation
+from workbench.casework import Evaluation, MeasurementEvaluation, ScoreEvaluation
 from workbench.casework.phrases import say
 from workbench.charts import Plot
 from workbench.charts.case import samples_close_up, samples_in_population
@@ -17,14 +15,20 @@ from workbench.notes import with_severity
 from workbench.reporting import Finding, expert, sentences
 from workbench.ui import markup
 from workbench.ui.board import Card
-from workbench.ui.case.work import Evaluation, Worked
+from workbench.ui.case.work import Worked
 from workbench.ui.page import Drawing
+from workbench.validation import Verdict
+
+_ADVICE = (
+    "If you have checked, and all is as it should be, say so in the box for that concern. Page 1 of the report prints"
+    " your reason."
+)
 
 
-def _of_measurements(draw: Callable[[MeasurementEvaluation, Worked], Drawing]) -> Callable[[Worked], Drawing]:
+def _of_measurements(draw: Callable[[MeasurementEvaluation], Drawing]) -> Callable[[Worked], Drawing]:
     @wraps(draw)
     def card(worked: Worked) -> Drawing:
-        return draw(worked.evaluation, worked) if isinstance(worked.evaluation, MeasurementEvaluation) else None
+        return draw(worked.evaluation) if isinstance(worked.evaluation, MeasurementEvaluation) else None
 
     return card
 
@@ -39,12 +43,12 @@ def headline(worked: Worked) -> str:
     if finding is None:
         result, warnings = _for_study(evaluation), sentences.against_record(evaluation)
     else:
-        result, warnings = (_result if finding.reportable else _refusal)(evaluation, finding), finding.warnings
+        result = _result(evaluation, finding) if finding.reportable else refusal(evaluation.verdict, _ADVICE)
+        warnings = finding.warnings
     about = [say("report.simulated")] if evaluation.simulated else []
     if isinstance(evaluation, MeasurementEvaluation):
-        features = evaluation.system.used_features
-        about.append(f"Features used: {listing(features, 60)}.")
-    about += [_origin(evaluation), _draft(worked)]
+        about.append(f"Features used: {listing(evaluation.system.used_features, 60)}.")
+    about += [_origin(evaluation), finding.draft_notice if finding else ""]
     lines = (markup.paragraph(f"⚠ {warning}", "warning") for warning in warnings)
     return markup.join(result, *lines, markup.paragraph(sentences.joined(*about), "caption"))
 
@@ -57,30 +61,27 @@ def _origin(evaluation: Evaluation) -> str:
     return f"Today's figure is the one that version {record.entry['software_version']} saved." if agrees else ""
 
 
+def lr_tile(label: str, log10_lr: float, bounds: sentences.Bounds, detail: str) -> str:
+    """An LR as every page states it."""
+    return markup.tile(label, sentences.brief(log10_lr, bounds), detail, log10_lr=log10_lr)
+
+
 def _result(evaluation: Evaluation, finding: Finding) -> str:
-    lr, bounds = finding.log10_lr, finding.bounds
-    if evaluation.result is evaluation.today:
-        spread = sentences.spread(evaluation.result)
-        detail = f"with other data: {spread}" if spread else ""
-        tiles = [markup.tile("Likelihood ratio", sentences.brief(lr, bounds), detail, log10_lr=lr)]
+    lr, bounds, today = finding.log10_lr, finding.bounds, evaluation.today
+    if evaluation.result is today:
+        spread = sentences.spread(today)
+        tiles = [lr_tile("Likelihood ratio", lr, bounds, f"with other data: {spread}" if spread else "")]
     else:
-        today = evaluation.today
         tiles = [
-            markup.tile("Figure of record", sentences.brief(lr, bounds), "as it was reported", log10_lr=lr),
+            lr_tile("Figure of record", lr, bounds, "as it was reported"),
             markup.tile("Today", sentences.brief(today.log10_lr, evaluation.system.bounds), "from the same data"),
         ]
-    words = sentences.direction(lr), sentences.limit(lr, bounds), sentences.on_scale(lr, finding.scale)
-    return markup.join(
-        markup.strip(*tiles, markup.paragraph(finding.conclusion, "lead")), markup.paragraph(sentences.joined(*words))
-    )
+    sentence = markup.paragraph(finding.conclusion, "lead")
+    return markup.join(markup.strip(*tiles, sentence), markup.paragraph(finding.explanation))
 
 
-def _refusal(evaluation: Evaluation, finding: Finding) -> str:
-    verdict = evaluation.verdict
-    advice = (
-        "If you have checked, and all is as it should be, say so in the box for that concern. Page 1 of the report"
-        " prints your reason."
-    )
+def refusal(verdict: Verdict, advice: str) -> str:
+    """Each cause with its remedy, and the ``advice`` if an expert may accept one."""
     return markup.join(
         markup.paragraph("There is no reportable LR.", "lead"),
         *(markup.paragraph(f"⚠ “{note.code}”: {note}", "warning") for note in verdict.reasons),
@@ -99,13 +100,6 @@ def _for_study(evaluation: Evaluation) -> str:
         markup.strip(tile, markup.paragraph(words, "lead")),
         *(markup.paragraph(f"⚠ {note}", "warning") for note in concerns if note.code != "uncalibrated"),
     )
-
-
-def _draft(worked: Worked) -> str:
-    case = worked.evaluation.case
-    needed = {"its author": case.particulars.author, "the relevant population": case.wording.population}
-    lacking = " and ".join(name for name, given in needed.items() if not given)
-    return f"The report is a draft until you name {lacking}." if lacking and worked.finding else ""
 
 
 def groups(worked: Worked) -> Plot | None:
@@ -138,34 +132,33 @@ def _of_pair(evaluation: MeasurementEvaluation, plot: Plot) -> Plot:
 
 
 @_of_measurements
-def population(evaluation: MeasurementEvaluation, worked: Worked) -> Card:
+def population(evaluation: MeasurementEvaluation) -> Card:
     """The samples among the background's sources."""
     plot = _of_pair(evaluation, samples_in_population(evaluation.pair))
     return Card("population", plot, 6, height=_rows_high(evaluation))
 
 
 @_of_measurements
-def close_up(evaluation: MeasurementEvaluation, worked: Worked) -> Card:
+def close_up(evaluation: MeasurementEvaluation) -> Card:
     """Each measurement against the control's mean."""
     return Card("close-up", _of_pair(evaluation, samples_close_up(evaluation.pair)), 6, height=_rows_high(evaluation))
 
 
 @_of_measurements
-def terms(evaluation: MeasurementEvaluation, worked: Worked) -> Plot | None:
+def terms(evaluation: MeasurementEvaluation) -> Plot | None:
     """The LR as the product of its terms."""
-    today = evaluation.today
-    if not ((evaluation.reportable or evaluation.for_study) and np.isfinite(today.similarity + today.rarity)):
-        return None
-    plot = expert.terms(evaluation)
-    return plot if evaluation.result is today else replace(plot, title="Today's LR, term by term")
+    plot = expert.terms(evaluation) if evaluation.reportable or evaluation.for_study else None
+    if plot is None or evaluation.result is evaluation.today:
+        return plot
+    return replace(plot, title="Today's LR, term by term")
 
 
 @_of_measurements
-def features(evaluation: MeasurementEvaluation, worked: Worked) -> Card | None:
+def features(evaluation: MeasurementEvaluation) -> Card | None:
     """The LR of each feature alone."""
-    if len(worked.by_feature) < 2:
+    if len(evaluation.by_feature) < 2:
         return None
-    return Card("features", _of_pair(evaluation, expert.features(worked.by_feature)), 6, height=_rows_high(evaluation))
+    return Card("features", _of_pair(evaluation, expert.features(evaluation)), 6, height=_rows_high(evaluation))
 
 
 def likeness(worked: Worked) -> Plot | None:
@@ -206,14 +199,10 @@ def files(worked: Worked) -> str:
     """How each table was read; or the score, and what is known about it."""
     evaluation = worked.evaluation
     if isinstance(evaluation, ScoreEvaluation):
-        known, case = evaluation.system.known, evaluation.case
-        rows = [
-            (f"Score '{name}'", f"{score:.10g}") for name, score in zip(known.names, np.ravel(case.score), strict=True)
-        ]
-        rows += [*case.facts, *data.describe(known).lines.items()]
-        return markup.join(
-            markup.heading("The score, and the known scores"), markup.table(("", known.name), rows, (0, 1))
-        )
+        known = evaluation.system.known
+        table = markup.table(("", known.name), [*evaluation.facts, *data.describe(known).lines.items()], (0, 1))
+        return markup.join(markup.heading("The score, and the known scores"), table)
+    assert isinstance(evaluation, MeasurementEvaluation)
     tables = {role.replace("_", " "): data.describe(table) for role, table in evaluation.case.tables.items()}
     headings = dict.fromkeys(heading for told in tables.values() for heading in told.lines)
     header = ["Table", *(f"{role.capitalize()}: {told.name}" for role, told in tables.items())]
@@ -224,14 +213,14 @@ def files(worked: Worked) -> str:
 
 
 @_of_measurements
-def sensitivity(evaluation: MeasurementEvaluation, worked: Worked) -> str | None:
+def sensitivity(evaluation: MeasurementEvaluation) -> str | None:
     """The LR under other reasonable choices."""
-    if not worked.variations:
+    if not evaluation.variations:
         return None
-    table = expert.sensitivity_table(evaluation, worked.variations)
+    summary, table = expert.sensitivity(evaluation)
     return markup.join(
         markup.heading("Sensitivity: would another reasonable choice change the result?"),
-        markup.paragraph(expert.sensitivity_range(evaluation, worked.variations)),
+        markup.paragraph(summary),
         markup.table(table.header, table.rows, (0, 1, 2)),
         markup.paragraph(expert.SENSITIVITY_METHOD, "caption"),
     )

@@ -6,18 +6,18 @@ import csv
 from collections import Counter
 from dataclasses import asdict
 from functools import partial
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
 from workbench import casework, data
-from workbench.calibration import CALIBRATORS
 from workbench.casework import SCALES, Case, InputFile, MeasurementEvaluation, Scale, Subset
 from workbench.casework.case import BaseCase
 from workbench.casework.grouping import pieces_of
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
-from workbench.models import MODELS, model_named
+from workbench.models import model_named
 from workbench.systems.documents import checksum, digest
 from workbench.ui import controls
 from workbench.ui.board import Board
@@ -115,22 +115,13 @@ def _quoted(piece: str) -> str:
 
 
 class Method(Measured):
-    """The model, its calibration, its bandwidth and the seed. A saved system is used as it is, and has no such form.
+    """The fields model, calibration, bandwidth and seed. A saved system is used as it is, and has no such form.
 
     Examples
     --------
-    >>> Method().entries["model"]
+    >>> wb.ui.Case("weak").wait().inputs["method"].entries["model"]
     'recommended'
     """
-
-    def __init__(self) -> None:
-        super().__init__(
-            "method",
-            model=controls.choice("Model", [RECOMMENDED, *MODELS]),
-            calibration=controls.choice("Calibration", {"": "none: for study only"} | {c: c for c in CALIBRATORS}),
-            bandwidth=controls.text("λ, bandwidth (empty for the usual rule)"),
-            seed=controls.text("Seed of the random splits"),
-        )
 
     def fit(self, subject: str, case: Case | None) -> None:
         super().fit(subject, case if case and case.system is None and case.record is None else None)
@@ -142,7 +133,7 @@ class Method(Measured):
         return {"model": case.model, "calibration": "logistic", "seed": str(case.seed)}
 
     def _changes(self, case: Case) -> Changes:
-        model, calibration, bandwidth, seed = self.entries.values()
+        model, calibration, bandwidth, seed = itemgetter("model", "calibration", "bandwidth", "seed")(self.entries)
         if not (seed.strip() or "0").isdecimal():
             raise InputError(f"The seed must be a whole number, 0 or above, not '{seed}'.")
         try:
@@ -237,15 +228,20 @@ def _read_second(background: Measurements, file: data.Upload, **answers: Any) ->
 class VerbalScale(Form):
     """The input that gives the case's ``Scale``: a published one, the one that it came with, or one from a file.
 
+    Parameters
+    ----------
+    name
+        Its name among the dashboard's controls.
+
     Examples
     --------
     >>> wb.ui.Case("weak").wait().settings.scale.name
     'ENFSI 2015'
     """
 
-    def __init__(self) -> None:
-        super().__init__("scale", name=controls.choice("Verbal scale"))
-        self._file = OneFile("scale", "Scale file", "Choose the scale: a table with the columns 'from' and 'words'.")
+    def __init__(self, name: str = "scale") -> None:
+        super().__init__(name, name=controls.choice("Verbal scale"))
+        self._file = OneFile(name, "Scale file", "Choose the scale: a table with the columns 'from' and 'words'.")
         self.children = (*self.children, self._file.box)
         self.controls |= self._file.controls
         self._scales: dict[str, Scale] = {}

@@ -11,8 +11,9 @@ from workbench.cache import cached
 from workbench.casework import Case, InputFile
 from workbench.data import Measurements, Upload
 from workbench.errors import InputError
-from workbench.systems import MeasurementSystem, load_system
+from workbench.systems import MeasurementSystem
 from workbench.systems.documents import checksum, digest
+from workbench.systems.saved import load_system_for
 from workbench.ui import controls
 from workbench.ui.board import Board
 from workbench.ui.case.forms import Fold
@@ -28,6 +29,8 @@ OWN, SYSTEM, SAVED = "own", "system", "saved"
 
 _ORIGINS = {OWN: "Your own tables…", SYSTEM: "Your samples and a saved system…", SAVED: "A saved case…"}
 _REQUEST = "Choose or paste the {}: a row for each measurement, under the background's column names. {}"
+
+input_file = cached(size=8)(InputFile.of)
 
 
 class OneFile:
@@ -103,7 +106,7 @@ class Evidence(widgets.Box):
     def subject(self) -> str:
         """Whose words the forms show: an example's, one saved file's, or those of the user's own case."""
         if self.choice.value == SAVED and self._saved.picker.loaded:
-            return _input_file("case", self._saved.picker.loaded[0]).sha256
+            return input_file("case", self._saved.picker.loaded[0]).sha256
         return OWN if self.choice.value == SYSTEM else str(self.choice.value)
 
     def read(self, board: Board) -> Opened:
@@ -118,7 +121,7 @@ class Evidence(widgets.Box):
         if origin == SAVED:
             return Opened(self._saved.read(saved_case), self.subject)
         if origin == SYSTEM:
-            system = self._system.read(_read_system)
+            system = self._system.read(partial(load_system_for, MeasurementSystem))
             background, files = system.background, self._system.picker.loaded
         else:
             system, background, files = None, self._read_background(board), self.background.files
@@ -141,19 +144,6 @@ class Evidence(widgets.Box):
             raise
 
 
-@cached(size=8)
-def _input_file(role: str, file: Upload) -> InputFile:
-    return InputFile.of(role, file)
-
-
-def _read_system(file: Upload) -> MeasurementSystem:
-    if not isinstance(system := load_system(file), MeasurementSystem):
-        raise InputError(
-            f"{file.name} is a system for scores. Use it on the Scores page, or with 'lr-workbench score'."
-        )
-    return system
-
-
 def _read_sample(background: Measurements, role: str, is_one_file: bool, file: Upload, **answers: Any) -> Measurements:
     """As ``data.read_case`` reads it, but with the answers that belong to this file alone."""
     answers = {"group": role if is_one_file else None} | answers
@@ -168,6 +158,6 @@ def _own_case(
     recovered: Measurements,
     named: list[tuple[str, Upload]],
 ) -> Opened:
-    files = tuple(_input_file(role, file) for role, file in named)
+    files = tuple(input_file(role, file) for role, file in named)
     case = Case(background, control, recovered, system=system, files=files)
     return Opened(case, digest([files, *map(checksum, case.tables.values())]))

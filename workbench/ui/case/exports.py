@@ -1,54 +1,51 @@
-"""What can be taken away from the Case page: its four files, and the case itself, to the Courtroom."""
+"""What any page can take away from a case: its four files, and the case itself, to another page."""
 
 from collections.abc import Callable
+from functools import partial
+
+import ipywidgets as widgets
 
 from workbench import casework, reporting
+from workbench.casework import Evaluation
 from workbench.data import Upload
 from workbench.errors import InputError
-from workbench.ui.case.work import Worked
+from workbench.ui import controls
+from workbench.ui.buttons import Export, HandOver
+from workbench.ui.page import Result
+
+FILES: dict[str, tuple[str, Callable[[Evaluation], bytes]]] = {  # by the end of its name: its button, and its content
+    "report.pdf": ("PDF report", reporting.case_report),
+    "report.docx": ("Word report", partial(reporting.case_report, word=True)),
+    "courtroom.html": ("HTML steps", lambda evaluation: reporting.courtroom_html(reporting.finding_of(evaluation))),
+    "case.json": ("Save the case", casework.case_bytes),
+}
 
 
-def named(suffix: str) -> Callable[[Worked], str]:
-    """A file's name, which begins with the case's."""
-    return lambda worked: worked.evaluation.case.file_name(suffix)
+def downloads(evaluation_of: Callable[[Result], Evaluation]) -> widgets.Box:
+    """A button for each of ``FILES``. ``evaluation_of`` finds the case in the page's result, or raises InputError."""
+
+    def button(suffix: str, label: str, make: Callable[[Evaluation], bytes]) -> Export[Result]:
+        return Export(
+            label,
+            lambda result: evaluation_of(result).case.file_name(suffix),
+            lambda result: make(evaluation_of(result)),
+        )
+
+    return controls.row(*(button(suffix, *file) for suffix, file in FILES.items()))
 
 
-def finding(worked: Worked) -> reporting.Finding:
-    """The case in a court's terms. For a textbook model this raises ``InputError``."""
-    if worked.finding is None:
-        raise InputError("An uncalibrated model is for study only. Under “Method”, give it a calibration.")
-    return worked.finding
+def to_courtroom(evaluation_of: Callable[[Result], Evaluation]) -> HandOver[Result]:
+    """The button that takes that case to the Courtroom, as the top bar's link then does too."""
+    label = "Explain it in the Courtroom"
+    return HandOver(label, "courtroom", lambda result: opening(evaluation_of(result)), top_bar=True)
 
 
-def _report(worked: Worked, word: bool) -> bytes:
-    finding(worked)
-    at_hand = {"variations": worked.variations, "by_feature": worked.by_feature}
-    return reporting.case_report(worked.evaluation, word=word, **at_hand)  # type: ignore[arg-type]
-
-
-def pdf(worked: Worked) -> bytes:
-    """The report."""
-    return _report(worked, word=False)
-
-
-def word(worked: Worked) -> bytes:
-    """The report as an editable document."""
-    return _report(worked, word=True)
-
-
-def html(worked: Worked) -> bytes:
-    """The Courtroom steps, as one file."""
-    return reporting.courtroom_html(finding(worked))
-
-
-def case_file(worked: Worked) -> bytes:
-    """The case with its data, system, wording and result."""
-    return casework.case_bytes(worked.evaluation)
-
-
-def for_courtroom(worked: Worked) -> dict[str, object]:
-    """Values for the Courtroom's controls."""
-    finding(worked)
-    if worked.example:
-        return {"case": worked.example}
-    return {"case": "saved", "file": Upload(worked.evaluation.case.file_name("case.json"), case_file(worked))}
+def opening(evaluation: Evaluation) -> dict[str, object]:
+    """The values with which the Courtroom or the Case page opens this case. A worked example goes by its name."""
+    if evaluation.for_study:
+        raise InputError(evaluation.verdict.refusal)
+    for name in casework.EXAMPLES:
+        if evaluation.case is casework.example(name):
+            return {"case": name}
+    file = Upload(evaluation.case.file_name("case.json"), casework.case_bytes(evaluation))
+    return {"case": "saved", "saved_file": file}

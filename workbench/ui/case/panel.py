@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from workbench.ui.case.work import Desk, Evaluation, Worked
+from workbench.casework import Evaluation
+from workbench.ui.case.work import Desk, Worked
 from workbench.ui.dashboard import Dashboard
 from workbench.ui.page import shipped_page
 

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple, TypeVar
 
 from workbench import casework
 from workbench.cache import built_in, cached
-from workbench.casework import Case, MeasurementEvaluation, Scale, ScoreCase, ScoreEvaluation, Subset, Variation
+from workbench.casework import Case, Evaluation, MeasurementEvaluation, Scale, ScoreCase, Subset, Variation
 from workbench.data import Measurements, Upload
 from workbench.progress import Progress
 from workbench.reporting import Finding, finding_of
 
 C = TypeVar("C", bound=Case | ScoreCase)
-Evaluation = MeasurementEvaluation | ScoreEvaluation
 Changes = Mapping[str, Any]  # values for some of a case's fields
 
 
@@ -66,22 +65,15 @@ class Worked:
     ----------
     evaluation, finding
         The result, and the same in a court's terms. A textbook model has no finding.
-    by_feature, variations
-        From ``each_feature`` and ``sensitivity``. Empty for a score, without a reportable LR, and until they are ready.
-    example
-        The name of the worked example, if this is one as it was given.
 
     Examples
     --------
-    >>> wb.ui.Case("weak").wait().result.example
-    'weak'
+    >>> wb.ui.Case("weak").wait().result.finding.reportable
+    True
     """
 
     evaluation: Evaluation
     finding: Finding | None = None
-    by_feature: tuple[Variation, ...] = ()
-    variations: tuple[Variation, ...] = ()
-    example: str = ""
 
 
 def example(name: str) -> Case:
@@ -104,10 +96,7 @@ def evaluated(case: Case | ScoreCase, progress: Progress | None = None) -> Evalu
     return evaluation
 
 
-@cached(size=6, shared=True)
-def each_feature(evaluation: MeasurementEvaluation, progress: Progress | None = None) -> tuple[Variation, ...]:
-    """``casework.each_feature``, once for each evaluation."""
-    return casework.each_feature(evaluation, progress)
+each_feature = cached(size=6, shared=True)(casework.each_feature)
 
 
 @cached(size=6, shared=True)
@@ -162,18 +151,17 @@ def work_through(desk: Desk, progress: Progress) -> Generator[tuple[str, Worked 
     case = _changed(
         calculation, {**desk.sampling, **desk.population, **words, "scale": desk.scale, "accepted": desk.accepted}
     )
-    name = desk.evidence.key if case is opened and desk.evidence.key in casework.EXAMPLES else ""
 
     yield "Fitting and validating", None
     computed = evaluated(calculation, progress)
-    evaluation = computed.reworded(case)  # type: ignore[arg-type]
+    evaluation = computed.reworded(case)
     if evaluation.for_study:
         return Worked(evaluation)
     if not (evaluation.reportable and isinstance(computed, MeasurementEvaluation) and isinstance(case, Case)):
-        return Worked(evaluation, finding_of(evaluation), example=name)
+        return Worked(evaluation, finding_of(evaluation))
     yield "Trying each feature alone", None
-    by_feature = each_feature(computed, progress)
-    so_far = Worked(evaluation, finding_of(evaluation, by_feature=by_feature), by_feature, example=name)
-    yield "Trying other choices", so_far
+    evaluation = replace(evaluation, by_feature=each_feature(computed, progress))
+    finding = finding_of(evaluation)
+    yield "Trying other choices", Worked(evaluation, finding)
     variations = _sensitivity(computed, case.second_population, case.subset, sorted(case.accepted), progress)
-    return replace(so_far, variations=variations)
+    return Worked(replace(evaluation, variations=variations), finding)

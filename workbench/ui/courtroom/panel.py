@@ -45,7 +45,7 @@ class Courtroom(Dashboard[Hearing, Steps]):
     finding
         A ``reporting.Finding``. Without one, the panel offers the worked examples and opens saved cases.
     **start
-        Starting values for its controls, ``case`` and ``file``.
+        Starting values for its controls, ``case`` and ``saved_file``.
 
     Examples
     --------
@@ -57,5 +57,5 @@ class Courtroom(Dashboard[Hearing, Steps]):
     def __init__(self, finding: Finding | None = None, **start: object) -> None:
         page = shipped_page("courtroom")
         if finding is not None:
-            page, start = replace(page, name=""), {"subject": finding}
+            page, start = replace(page, name=""), {"finding": finding}
         super().__init__(page, None, None, **start)

@@ -1,31 +1,28 @@
-"""The Courtroom page's one setting, the input that gives it, and the steps that are made from it."""
+"""The Courtroom page's settings, and the steps that are made from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import ipywidgets as widgets
 from markupsafe import Markup
 
 from workbench import casework
 from workbench.cache import cached
 from workbench.casework import Case, MeasurementEvaluation, ScoreCase
 from workbench.casework.case import BaseCase
+from workbench.data import Upload
 from workbench.progress import Progress, stages
 from workbench.reporting import Finding, finding_of
 from workbench.reporting.steps import steps_html
-from workbench.ui import controls
-from workbench.ui.board import Board
 from workbench.ui.case.work import each_feature, evaluated, example, saved_case
 from workbench.ui.panel import Question
-from workbench.ui.transfer import FilePicker
-
-SAVED = "saved"
 
 
 @dataclass(frozen=True)
 class Hearing:
-    """The page's settings: the ``subject`` to explain, which is a case or a ready finding."""
+    """What to explain: the worked example called ``case``, or else a saved one; unless a ready ``finding`` is given."""
 
-    subject: Case | ScoreCase | Finding
+    case: str
+    saved_file: tuple[Upload, ...] = ()
+    finding: Finding | None = None
 
 
 @dataclass(frozen=True)
@@ -37,37 +34,13 @@ class Steps:
     file_name: str
 
 
-class ExampleOrSaved(widgets.Box):
-    """The input that gives a worked example or a saved case.
-
-    Examples
-    --------
-    >>> ExampleOrSaved().read(None).wording.title
-    'A broken shop window'
-    """
-
-    def __init__(self) -> None:
-        self._choice = controls.choice("Case", casework.EXAMPLES | {SAVED: "A saved case…"})
-        self._file = FilePicker("Saved case", ".json")
-        self.controls = {"case": self._choice, "file": self._file}
-        super().__init__([self._choice, self._file])
-        self.add_class("wb-row")
-
-    def read(self, board: Board) -> Case | ScoreCase:
-        controls.reveal(self._choice.value == SAVED, self._file)
-        if self._choice.value != SAVED:
-            return example(self._choice.value)
-        if not (files := self._file.files()):
-            raise Question("Choose a saved case. Its name ends in .json.")
-        return saved_case(files[0])
-
-
 @cached(size=6, shared=True)
 def _steps_of(case: Case | ScoreCase, progress: Progress) -> Steps:
     fitting, trying = stages(progress, 2)
     evaluation = evaluated(case, fitting)
-    has_features = isinstance(evaluation, MeasurementEvaluation) and evaluation.reportable
-    finding = finding_of(evaluation, by_feature=each_feature(evaluation, trying) if has_features else ())  # type: ignore[arg-type]
+    if isinstance(evaluation, MeasurementEvaluation) and evaluation.reportable:
+        evaluation = replace(evaluation, by_feature=each_feature(evaluation, trying))
+    finding = finding_of(evaluation)
     return Steps(finding, steps_html(finding), case.file_name("courtroom.html"))
 
 
@@ -87,10 +60,13 @@ def prepare_steps(hearing: Hearing, progress: Progress) -> Steps:
 
     Examples
     --------
-    >>> prepare_steps(Hearing(wb.casework.example("weak")), lambda done, total: None).file_name
+    >>> prepare_steps(Hearing("weak"), lambda done, total: None).file_name
     'A-broken-shop-window-courtroom.html'
     """
-    if not isinstance(finding := hearing.subject, Finding):
-        return _steps_of(finding, progress)
-    name = BaseCase(wording=finding.wording).file_name("courtroom.html")
-    return Steps(finding, steps_html(finding), name)
+    if finding := hearing.finding:
+        return Steps(finding, steps_html(finding), BaseCase(wording=finding.wording).file_name("courtroom.html"))
+    if hearing.case in casework.EXAMPLES:
+        return _steps_of(example(hearing.case), progress)
+    if not hearing.saved_file:
+        raise Question("Choose a saved case. Its name ends in .json.")
+    return _steps_of(saved_case(hearing.saved_file[0]), progress)

@@ -10,7 +10,7 @@ from workbench.charts import Plot, performance_plots, theme
 from workbench.charts import scores as draw
 from workbench.charts.guides import short
 from workbench.formatting import decimal, percent, reported
-from workbench.systems.scores import comparable
+from workbench.systems.base import is_simulated
 from workbench.ui import markup
 from workbench.ui.case.work import Worked
 from workbench.ui.page import Drawing, Place
@@ -53,7 +53,7 @@ def headline(result: Assessed) -> str:
         warnings += (
             known.performance.notes if known.performance.looks_swapped or np.isinf(known.performance.cllr) else ()
         )
-    opening = "Simulated data. " if result.settings.known.simulated else ""
+    opening = "Simulated data. " if is_simulated(found.scores) else ""
     strip = markup.strip(
         markup.tile("Cllr", decimal(cllr), short([found.final], 28)[0], cllr=cllr),
         markup.tile("Supported LRs", " to ".join(map(reported, found.bounds)), use),
@@ -86,7 +86,7 @@ def _drawn(found: ScoreAssessment) -> list[str]:
 def _plots(found: ScoreAssessment) -> dict[str, Plot]:
     performances = {name: found.comparisons[name].performance for name in _drawn(found)}
     plots = performance_plots(performances if len(performances) > 1 else performances[found.final])
-    values, same, are_lrs = comparable(found.scores), found.scores.is_same, bool(found.given)
+    values, same, are_lrs = found.scores.comparable, found.scores.is_same, bool(found.given)
     if found.scores.names[1:]:
         titles = [f"{name}: {'log₁₀ LR' if are_lrs else 'score'}" for name in short(found.scores.names[:2], 24)]
         lrs = performances[found.final].same_source, performances[found.final].different_source

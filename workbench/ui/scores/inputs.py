@@ -1,6 +1,7 @@
 """The inputs for the known scores and for the case's value, and how the other controls follow them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias, cast
 
 import ipywidgets as widgets
@@ -8,16 +9,16 @@ import ipywidgets as widgets
 from workbench import data
 from workbench.cache import cached
 from workbench.calibration import CALIBRATORS
-from workbench.casework import SCALES, InputFile
-from workbench.data import Scores, Upload
+from workbench.casework import SCALES, ScoreCase
+from workbench.data import Scores
 from workbench.data.cells import typed_number
-from workbench.errors import InputError, listing
-from workbench.systems import ScoreSystem, load_system
+from workbench.errors import listing
+from workbench.systems import ScoreSystem
 from workbench.systems.documents import digest
+from workbench.systems.saved import load_system_for
 from workbench.ui import controls
 from workbench.ui.board import Board
-from workbench.ui.case.choices import VerbalScale
-from workbench.ui.case.evidence import OneFile
+from workbench.ui.case.evidence import OneFile, input_file
 from workbench.ui.case.forms import Form
 from workbench.ui.dashboard import Dashboard
 from workbench.ui.panel import Question
@@ -33,18 +34,11 @@ _GIVEN, _SIMULATED, _SAVED = "given", "simulated", "saved"
 _VALUES = {"lr": "LR", "ln": "natural-log LR", "log10": "log10 LR", "score": "score"}
 
 _example = cached(shared=True)(data.simulate_systems)
-_input_file = cached()(InputFile.of)
 
 
 @cached(shared=True)
 def _chosen(scores: Scores, names: list[str], swap: bool) -> Scores:
     return replace(scores.select(names), is_same=~scores.is_same if swap else scores.is_same)
-
-
-def _read_system(file: Upload) -> ScoreSystem:
-    if not isinstance(system := load_system(file), ScoreSystem):
-        raise InputError(f"{file.name} is a system for measurements. Use it on the Case page.")
-    return system
 
 
 class KnownScores(widgets.Box):
@@ -80,9 +74,9 @@ class KnownScores(widgets.Box):
         )
         found = picker.read()
         if found is None:
-            system = self._saved.read(_read_system)
-            file = _input_file("known scores", self._saved.picker.loaded[0])
-            return Known(system.known, system, file.sha256, (file,), system.simulated)
+            system = self._saved.read(partial(load_system_for, ScoreSystem))
+            file = input_file("known scores", self._saved.picker.loaded[0])
+            return Known(system.known, system, file.sha256, (file,))
         if found is not self._found:
             self._found, self.swap.value = found, False
             self.systems.offer(found.names, found.names if picker.is_upload or name == _SIMULATED else found.names[:1])
@@ -90,9 +84,9 @@ class KnownScores(widgets.Box):
         if not self.systems.value:
             raise Question("Tick at least one system.")
         scores = _chosen(found, self.systems.value, self.swap.value)
-        files = tuple(_input_file("known scores", file) for file in picker.files.values())
+        files = tuple(input_file("known scores", file) for file in picker.files.values())
         key = digest([name, files, scores.names, scores.scale, picker.questions.value, self.swap.value])
-        return Known(scores, None, key, files, name == _SIMULATED)
+        return Known(scores, None, key, files)
 
 
 class CaseValue(Form):
@@ -110,14 +104,6 @@ class CaseValue(Form):
         if typed and (lacking := [name for name in self.fields if name not in typed]):
             raise Question(f"Type the case's value from {listing(lacking)} too.")
         return tuple(typed_number(entry, "The case's value") for entry in typed.values())
-
-
-class ReportScale(VerbalScale):
-    """The verbal scale, under names apart from those of the scale that the scores are on."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.controls = {f"verbal_{name}": control for name, control in self.controls.items()}
 
 
 def fit_controls(dashboard: ScoresDashboard) -> None:
@@ -143,7 +129,7 @@ def fit_controls(dashboard: ScoresDashboard) -> None:
         inputs[name].show("", {})
     inputs["verbal_scale"].fit("", SCALES["enfsi"])
     are_distances = inputs["known"].picker.questions.value.get("swapped") == "no"
-    accepted = {"swapped": "The labels are right: lower values mean more alike."} if are_distances else {}
+    accepted = ScoreCase.ARE_DISTANCES if are_distances else {}
     inputs["accepted"].fit(digest([known.key, calibration.value, inputs["case"].entries]), accepted)
 
 

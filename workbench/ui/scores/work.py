@@ -21,7 +21,6 @@ class Known(NamedTuple):
     system: ScoreSystem | None
     key: str
     files: tuple[InputFile, ...]
-    simulated: bool
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,6 @@ def work_out(settings: Scoring, progress: Progress) -> Generator[tuple[str, None
         scale=settings.verbal_scale,
         accepted=settings.accepted,
         files=known.files,
-        simulated=known.simulated,
     )
     evaluation = computed.reworded(case)
     return Assessed(settings, found, Worked(evaluation, finding_of(evaluation)))

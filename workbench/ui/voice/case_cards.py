@@ -3,12 +3,12 @@
 from markupsafe import Markup
 
 from workbench import charts, voice
-from workbench.casework.phrases import say
 from workbench.charts import voice as figures
 from workbench.formatting import decimal, percent, reported
 from workbench.notes import with_severity
 from workbench.reporting import sentences
 from workbench.ui import markup
+from workbench.ui.case import cards
 from workbench.validation import Performance
 from workbench.voice.views import INTERVIEW, UPLOAD, CaseView, View
 
@@ -23,38 +23,25 @@ def missing(view: View) -> Markup | None:
     return markup.paragraph(view.heard.missing, "lead") if view.heard.missing else None
 
 
-def refusal(view: CaseView) -> Markup | None:
-    if view.verdict.reportable:
-        return None
-    can_accept = view.evaluation and view.verdict.acceptable
+def refusal(view: CaseView) -> str | None:
     advice = "If you have checked and all is as it should be, you can accept a concern under “Write the report”."
-    return markup.join(
-        markup.paragraph("There is no reportable LR.", "lead wb-warning"),
-        markup.bullets(view.verdict.reasons),
-        markup.paragraph(advice if can_accept else "", "caption"),
-    )
+    return None if view.verdict.reportable else cards.refusal(view.verdict, advice if view.evaluation else "")
 
 
 def headline(view: CaseView) -> Markup | None:
     if not (view.evaluation and view.verdict.reportable):
         return None
-    lr, words, bounds, settings = view.log10_lr, view.evaluation.words, view.evaluation.bounds, view.settings
+    lr, bounds, settings = view.log10_lr, view.evaluation.bounds, view.settings
     if view.hypothetical:
-        sentence = say(
-            sentences.sentence_key(lr, supposed=True),
-            amount=sentences.amount(lr, bounds),
-            **sentences.clauses(lr, words),
-        )
         about = markup.paragraph("You have moved E, so this is not the result of the case.", "warning")
     elif settings.data == UPLOAD:
-        sentence = sentences.conclusion(lr, words, bounds)
         about = markup.bullets(with_severity(view.evaluation.notes, "caution"))
     else:
-        sentence = sentences.conclusion(lr, words, bounds)
         advice = "" if settings.data == INTERVIEW else " Move E to see what other scores would give."
         about = markup.paragraph(f"A simulated case, in which {TRUTHS[settings.truth]} spoke.{advice}", "caption")
     label = "Hypothetical LR" if view.hypothetical else "Likelihood ratio"
-    tile = markup.tile(label, reported(lr), f"log₁₀ LR = {lr:.2f}".replace("-", "−"), log10_lr=lr)
+    tile = cards.lr_tile(label, lr, bounds, f"log₁₀ LR = {lr:.2f}".replace("-", "−"))
+    sentence = sentences.conclusion(lr, view.evaluation.words, bounds, supposed=view.hypothetical)
     return markup.join(markup.strip(tile, markup.paragraph(sentence, "lead")), about)
 
 

@@ -8,8 +8,7 @@ from typing import TypeVar, cast
 import ipywidgets as widgets
 
 from workbench import voice
-from workbench.casework import case_bytes
-from workbench.data import Upload
+from workbench.casework import Evaluation
 from workbench.errors import InputError
 from workbench.ui import controls
 from workbench.ui.dashboard import Dashboard
@@ -128,12 +127,12 @@ def back_to_measured(page: VoicePage) -> None:
         page.set(evidence=view.result.scores.evidence)
 
 
-def case_file(view: View) -> Upload:
-    """The case on screen, for another page or for saving."""
+def evaluation(view: View) -> Evaluation:
+    """The case on screen, for another page."""
     if not isinstance(view, CaseView):
         raise InputError("There is no case yet.")
     if view.evaluation is None:
         raise InputError(view.verdict.refusal)
     if view.hypothetical:
         raise InputError("E has been moved, so this LR is hypothetical. Go back to the measured E first.")
-    return Upload(view.evaluation.case.file_name("voice-case.json"), case_bytes(view.evaluation))
+    return view.evaluation
