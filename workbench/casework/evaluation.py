@@ -194,6 +194,11 @@ class Evaluation:
 class ScoreEvaluation(Evaluation):
     """The evaluation of a ``ScoreCase``.
 
+    Attributes
+    ----------
+    case, system
+        The ``ScoreCase``, and its ``ScoreSystem``.
+
     Examples
     --------
     >>> same = np.arange(400) < 100
