@@ -291,3 +291,11 @@ def test_hidden_rows_and_columns():
         read_measurements(sheet_of(["a", "b", None, "c"], hide), hidden="skip")
     with pytest.raises(Ambiguous, match="5 hidden rows"):
         read_table(edited(ods, "content.xml", b"<table:table-row>", b'<table:table-row table:visibility="filter">'))
+
+
+@pytest.mark.parametrize("cell", ["about 1", "\uff11"])
+def test_a_first_row_whose_only_number_is_mistyped_is_not_the_header(cell):
+    rows = [f"file,source,channel\na.wav,Ann,{cell}", *(f"{name}.wav,Ann,1" for name in "bcde")]
+    table = read_table(Upload("list.csv", "\n".join(rows).encode()))
+    assert table.columns.tolist() == ["file", "source", "channel"]
+    assert table["channel"].tolist() == [cell, "1", "1", "1", "1"]

@@ -81,3 +81,16 @@ def test_a_case_is_narrowed_to_the_features_that_it_has():
 def test_a_feature_detected_in_only_one_sample_is_a_concern(iron, concerns):
     tables = read_case(read_measurements(with_cell(20)), upload(f"K,Fe\n1.5,{iron}\n"), upload("K,Fe\n1.6,<LOD\n"))
     assert [note.code for table in tables for note in table.notes if note.severity == "concern"] == concerns
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("source\tK\na\t2,300.5\na\t<1,500\nb\t2,400.5", 1500),
+        ("source;K\na;2.300,5\na;<1.500\nb;2.400,5", 1500),
+        ("source;K\na;2,3\na;<1,500\nb;2,4", 1.5),
+        ("source,K\na,2300.5\na,<1.500\nb,2400.5", 1.5),
+    ],
+)
+def test_a_stated_limit_has_the_decimal_mark_of_its_column(text, limit):
+    assert read_measurements(Upload("table.txt", text.encode()), missing="limit").values[1, 0] == limit

@@ -50,17 +50,20 @@ def parse(cell: str, mark: str) -> float:
     return float(cell.translate(_TO_PYTHON[mark])) if NUMBER[mark].fullmatch(cell) else float("nan")
 
 
+def readings(cell: str) -> dict[str, float]:
+    """The number in a cell, under each decimal mark that it can be read with."""
+    return {mark: parse(cell, mark) for mark, pattern in NUMBER.items() if pattern.fullmatch(cell)}
+
+
 def typed_number(text: str, what: str) -> float:
     """One number with either decimal mark. "1,500" could be either of two, and is refused. Messages name ``what``."""
     text = text.strip()
-    readings = {parse(text, mark) for mark in NUMBER if NUMBER[mark].fullmatch(text)}
-    if "," in text and len(readings) > 1:
-        raise InputError(
-            f"{what} {text} could be {' or '.join(f'{value:g}' for value in sorted(readings))}. Write one."
-        )
-    if not readings:
+    found = readings(text)
+    if not found:
         raise InputError(f"{what} must be a number, and '{text}' is not one.")
-    return parse(text, ".") if len(readings) > 1 else readings.pop()
+    if "," in text and len(values := sorted(set(found.values()))) > 1:
+        raise InputError(f"{what} {text} could be {' or '.join(f'{value:g}' for value in values)}. Write one.")
+    return found["." if "." in found else ","]
 
 
 def decimal_marks(cells: Iterable[str]) -> dict[str, str]:

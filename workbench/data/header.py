@@ -113,7 +113,11 @@ class _Top:
         return not any(map(is_value, cells)) and 2 * known >= len(cells) > 0
 
     def _is_garbled_data(self, at: int) -> bool:
-        """Whether the row has numbers, however mistyped, and a row above it that could be the header."""
+        """Whether the row has mistyped numbers or the body's own words, and a row above it that could be the header."""
         cells = [self.rows[at][j] for j in self.filled[at] & self.numeric]
         has_numbers = any(is_value(cell) or re.search(r"\d[.,]\d", cell) for cell in cells)
-        return has_numbers and any(len(self.filled[up]) >= len(self.filled[at]) - 1 for up in self.above if up < at)
+        words = {(j, self.rows[row][j]) for row in self.body for j in self.filled[row] - self.numeric}
+        recurs = any((j, self.rows[at][j]) in words for j in self.filled[at])
+        return (has_numbers or recurs) and any(
+            len(self.filled[up]) >= len(self.filled[at]) - 1 for up in self.above if up < at
+        )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.arrays import Floats, Mask
-from workbench.data.cells import BELOW_LIMIT, NOT_AVAILABLE, NUMBER, parse
+from workbench.data.cells import BELOW_LIMIT, NOT_AVAILABLE, decimal_marks, parse, readings
 from workbench.data.conversion import as_text, describe_cells, parse_columns, table_name
 from workbench.data.names import require
 from workbench.data.questions import Ambiguous
@@ -91,7 +91,7 @@ class _Gaps:
         measured = {name: numbers[name].to_numpy()[~mask] for name, mask in masks.items()}
         self.logarithms = [name for name in masks if _LOGARITHM.search(name) or (measured[name] < 0).any()]
         self.limits = {
-            name: _limits(cells, float(measured[name].min(initial=limits.get(name, np.inf))))
+            name: _limits(cells, float(measured[name].min(initial=limits.get(name, np.inf))), _mark_of(frame, name))
             for name, cells in self.cells.items()
         }
 
@@ -150,13 +150,20 @@ class _Gaps:
         return pd.DataFrame(values, self.numbers.index, self.numbers.columns), note
 
 
-def _limits(cells: np.ndarray, unstated: float) -> Floats:
+def _mark_of(frame: pd.DataFrame, column: str) -> str | None:
+    """The decimal mark that was given, or that the column shows. A spreadsheet's numbers say nothing of its text."""
+    shown = decimal_marks(as_text(frame[column].iloc[:1000])) if frame.attrs.get("separator") else {}
+    return frame.attrs.get("decimal") or next(iter(shown), None)
+
+
+def _limits(cells: np.ndarray, unstated: float, decimal: str | None) -> Floats:
     """The limit that each cell is below, or NaN if it does not say that it is below one."""
 
     def limit(cell: str) -> float:
-        number = cell.lstrip("<≤= ")
-        stated = [parse(number, mark) for mark, pattern in NUMBER.items() if pattern.fullmatch(number)]
-        return min(stated, key=abs, default=unstated) if BELOW_LIMIT.fullmatch(cell) else np.nan
+        if not BELOW_LIMIT.fullmatch(cell):
+            return np.nan
+        stated = readings(cell.lstrip("<≤= "))
+        return stated[decimal] if decimal in stated else min(stated.values(), key=abs, default=unstated)
 
     codes, distinct = pd.factorize(cells)
     return np.array([limit(cell) for cell in distinct])[codes]
