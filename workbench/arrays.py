@@ -30,3 +30,9 @@ def mid_ranks(ascending: Floats, at: Floats) -> Floats:
 def area_under_roc(same: Floats, different: Floats) -> float:
     """The chance that a same-source value exceeds one of the sorted different-source values."""
     return float(mid_ranks(different, same).mean() / len(different))
+
+
+def correlations(covariance: Floats) -> Floats:
+    """The correlation matrix of a covariance matrix, with NaN for whatever does not vary."""
+    spread = np.sqrt(np.where(np.diag(covariance) > 0, np.diag(covariance), np.nan))
+    return covariance / np.outer(spread, spread)

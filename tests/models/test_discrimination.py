@@ -96,3 +96,9 @@ def test_names_stay_text_in_a_notebook():
     html = fitted.compare(ROWS, "<b>")._repr_html_()
     assert "<b>" not in html
     assert "&lt;i&gt;" in html
+
+
+def test_too_few_single_rows_for_the_features_are_named_as_the_cause():
+    populations = {"many": table(two_level(20, 1)), "few": table(two_level(3, 1))}
+    with pytest.raises(InputError, match=r"'few'.*3 sources are too few for 3 features"):
+        Discrimination(TwoLevelNormal()).fit(populations)

@@ -20,6 +20,7 @@ from workbench.models.two_level import TwoLevelNormal
 
 _NEGLIGIBLE = 22.0  # the integrand is left out where its log is this far below its peak
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)
+_SHARES = np.column_stack([1 - _NODES, 1 + _NODES]) / 2  # each node as a weighted mean of an interval's two ends
 
 
 def moments(background: Measurements) -> tuple[float, float, float, tuple[str, ...]]:
@@ -162,20 +163,20 @@ class NonInformative(_OwnVariance):
 
     def _log_marginal(self, samples: Summary) -> Floats:
         half, (low, high) = np.ptp(self._means) / 2, 2 * np.log(self._sigmas)
-        density = np.empty(len(samples))
-        for part in blocks(len(samples), 32 * len(_NODES)):
-            n, scatter = samples.count[part, None], samples.scatter[part, None]
-            offset = np.abs(samples.mean[part] - np.mean(self._means))
-            start, end = _window((n - 1) / 2, (scatter + n * np.maximum(offset - half, 0) ** 2) / 2, low, high)
-            t = start + (end - start) * (_NODES + 1) / 2  # log σ²
-            precision = np.exp(-t)
-            terms = np.log(_WEIGHTS) - ((n - 1) * t + scatter * precision) / 2
-            near = np.flatnonzero((half - offset) * np.sqrt(n * precision[:, -1:]) < 7)  # where the mean's limits bite
-            root = np.sqrt(n[near] * precision[near])
-            inner, outer = log_ndtr((half - offset[near]) * root), log_ndtr(-(half + offset[near]) * root)
-            terms[near] += inner + np.log(-np.expm1(outer - inner))
-            constant = np.log((end - start) / (4 * half * (high - low))) - (np.log(n) + (n - 1) * LN2PI) / 2
-            density[part] = log_sum_along(terms, 1) + constant[:, 0]
+        n, scatter, offset = samples.count, samples.scatter, np.abs(samples.mean[:, 0] - np.mean(self._means))
+        start, end = _window((n - 1) / 2, (scatter + n * np.maximum(offset - half, 0) ** 2) / 2, low, high)
+        density = np.log((end - start) / (4 * half * (high - low))) - (np.log(n) + (n - 1) * LN2PI) / 2
+        limited = (half - offset) * np.sqrt(n * np.exp(-end)) < 7  # where the mean's limits bite
+        for part in blocks(len(samples), 64 * len(_SHARES)):
+            ends = -np.array([start[part], end[part]])
+            precision = np.exp(_SHARES @ ends)  # 1/σ², node by sample
+            terms = _SHARES @ (ends * (n[part] - 1) / 2) + np.log(_WEIGHTS)[:, None]
+            terms -= scatter[part] / 2 * precision
+            near = np.flatnonzero(limited[part])
+            root, away = np.sqrt(n[part][near] * precision[:, near]), offset[part][near]
+            inner, outer = log_ndtr((half - away) * root), log_ndtr(-(half + away) * root)
+            terms[:, near] += inner + np.log(-np.expm1(outer - inner))
+            density[part] += log_sum_along(terms, 0)
         return density
 
     def _typical(self) -> Floats:

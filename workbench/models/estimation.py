@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, correlations
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models.given import Parameters, covariance, vector
@@ -67,6 +67,12 @@ def estimate_within(background: Measurements, shrinkage: bool = False, one_level
         raise InputError(
             f"{listing(np.compress(flat, background.features))} never varies in {background.name}. Leave it out or,"
             " if it is absent there, use a zeros model."
+        )
+    if not shrinkage and np.linalg.eigvalsh(correlations(total)).min() < _SINGULAR:
+        raise InputError(
+            f"In {background.name}, some features are exact combinations of others: one repeats the rest, or"
+            f" {len(background):,} sources are too few for {len(total)} features. Use fewer features, or an"
+            " independence model."
         )
     return SLIVER * (np.diag(np.diag(total)) if shrinkage else total)
 
@@ -146,7 +152,7 @@ def diagonalise(
             " Leave it out, or use the recommended system."
         )
     spread = np.sqrt(np.diag(within))
-    values, vectors = np.linalg.eigh(within / np.outer(spread, spread))
+    values, vectors = np.linalg.eigh(correlations(within))
     if (null := values < _SINGULAR).any():
         involved = np.compress(np.linalg.norm(vectors[:, null], axis=1) > 1e-4, features)
         raise InputError(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, correlations
 from workbench.errors import InputError
 
 # Each model has its own names and shapes, and checks those that come from a file.
@@ -62,7 +62,7 @@ def covariance(given: ArrayLike, name: str, p: int) -> Floats:
     matrix = np.diag(np.atleast_1d(matrix)) if matrix.ndim < 2 else matrix
     if matrix.shape != (p, p) or np.diag(matrix).min() <= 0:
         raise InputError(f"'{name}' must be a {p} × {p} covariance matrix with positive variances.")
-    correlation = matrix / np.sqrt(np.outer(np.diag(matrix), np.diag(matrix)))
+    correlation = correlations(matrix)
     if np.abs(correlation - correlation.T).max() > 1e-8 or np.linalg.eigvalsh(correlation).min() < -1e-8:
         raise InputError(f"'{name}' is not a covariance matrix: it must be symmetric, with no negative eigenvalue.")
     return matrix

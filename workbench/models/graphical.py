@@ -9,7 +9,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, correlations
 from workbench.data import Measurements
 from workbench.errors import InputError, listing
 from workbench.models.estimation import require_sources
@@ -53,12 +53,10 @@ class Graph:
 
 
 def _partial_correlations(matrix: Floats, sources: int | None) -> Floats:
-    spread = np.sqrt(np.where(np.diag(matrix) > 0, np.diag(matrix), 1))
-    correlation = matrix / np.outer(spread, spread)
+    correlation = np.nan_to_num(correlations(matrix))
     if np.linalg.eigvalsh(correlation).min() < 1e-8:  # too few sources, or a feature that repeats others
         correlation = correlation + np.eye(len(matrix)) * (len(matrix) / sources if sources else 1e-3)
-    inverse = np.linalg.inv(correlation)
-    return 2 * np.eye(len(matrix)) - inverse / np.sqrt(np.outer(np.diag(inverse), np.diag(inverse)))
+    return 2 * np.eye(len(matrix)) - correlations(np.linalg.inv(correlation).astype(float))
 
 
 def _learn(partial: Floats, threshold: float, largest: int) -> nx.Graph:

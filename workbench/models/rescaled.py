@@ -63,17 +63,20 @@ class Rescaled(Model):
         rescaled = data.with_values(rescale(data.values))
         origin = rescaled.means.mean(axis=0)
         shared = {"item_means": by_item, "used": list(data.features), **vars(rescale), "origin": origin}
-        self._restore(shared | self._estimate(data.with_values(rescaled.values - origin)), background)
+        self._set_parameters(shared | self._estimate(data.with_values(rescaled.values - origin)))
 
     def _restore(self, parameters: Parameters, background: Measurements) -> None:
+        self._set_parameters(parameters)
+        if not np.isfinite(self._coordinates(background.take(np.arange(1))).values).all():
+            raise InputError("Its rescaling gives no number for the background's own rows.")
+
+    def _set_parameters(self, parameters: Parameters) -> None:
         kind, p = RESCALINGS[one_of(self.rescaling, "rescaling", RESCALINGS)], len(parameters["used"])
         self._rescale = kind(*(np.asarray(parameters[part.name], dtype=float) for part in fields(kind)))
         self._origin = vector(parameters["origin"], "origin", p)
         self._rotation = np.asarray(parameters["rotation"], dtype=float).reshape(p, p)
         self._adopt(parameters, p)
         self.parameters = parameters
-        if not np.isfinite(self._coordinates(background.take(np.arange(1))).values).all():
-            raise InputError("Its rescaling gives no number for the background's own rows.")
 
     def _coordinates(self, samples: Measurements) -> Measurements:
         data = (item_means(samples) if self.parameters["item_means"] else samples).select(self.parameters["used"])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints
+from workbench.arrays import Floats, Ints, correlations
 from workbench.data import Measurements
 
 _INTENSITIES = np.geomspace(0.002, 1, 19)
@@ -29,7 +29,7 @@ def shrunk(within: Floats, background: Measurements) -> Floats:
     spread = np.sqrt(np.diag(within))
     if len(within) == 1 or not spread.all():
         return within
-    intensity = _ledoit_wolf_intensity(background, background.residuals / spread, within / np.outer(spread, spread))
+    intensity = _ledoit_wolf_intensity(background, background.residuals / spread, correlations(within))
     return (1 - intensity) * within + intensity * np.diag(np.diag(within))
 
 
@@ -48,7 +48,7 @@ def _cross_validated_intensity(parts: Floats, freedoms: Ints, values: Floats) ->
 def whitening(within: Floats, background: Measurements, *, cross_validated: bool) -> Floats:
     """The matrix that makes U the identity and stays closest to the features, once U's correlations are shrunk."""
     spread = np.sqrt(np.diag(within))
-    correlation, residuals = within / np.outer(spread, spread), background.residuals / spread
+    correlation, residuals = correlations(within), background.residuals / spread
     values, vectors = np.linalg.eigh(correlation)
     values = np.maximum(values, 0)
     if cross_validated:

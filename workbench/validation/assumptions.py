@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from workbench.arrays import Floats
+from workbench.arrays import Floats, correlations
 from workbench.data import Measurements, duplicate_sources
 from workbench.errors import listing
 from workbench.models import within_covariance
@@ -193,8 +193,8 @@ def check_assumptions(
         table,
         pd.DataFrame(features, index=list(table.features)),
         contrasts,
-        _correlations(within),
-        _correlations(of_means),
+        correlations(within),
+        correlations(of_means),
         pd.DataFrame(outliers).sort_values("z", key=np.abs, ascending=False, kind="stable"),
     )
 
@@ -213,8 +213,3 @@ def _p_normal(values: Floats) -> float:
 
     some = values[:: 1 + len(values) // (_MOST_TESTED + 1)]
     return float(shapiro(some / some.std()).pvalue) if len(some) > 2 and np.ptp(some) > 0 else np.nan
-
-
-def _correlations(covariance: Floats) -> Floats:
-    spread = np.sqrt(np.where(np.diag(covariance) > 0, np.diag(covariance), np.nan))
-    return covariance / np.outer(spread, spread)
