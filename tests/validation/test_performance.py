@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from sklearn.isotonic import IsotonicRegression
 
 from workbench import InputError, assess
+from workbench.data import Scores
+from workbench.validation import assess_scores
 
 INF = np.inf
 CASES = ["ties", "no_ties", "all_equal", "separated", "extreme"]
@@ -110,3 +112,9 @@ def test_curves_are_reduced_and_inputs_untouched():
     det = performance.det().query("0.01 < false_positive < 0.9")
     assert (det["false_positive_probit"] + det["false_negative_probit"]).to_numpy() == pytest.approx(-2, abs=0.1)
     assert (same == before).all()
+
+
+@pytest.mark.parametrize(("name", "heading"), [("score", "score"), ("cosine", "score cosine")])
+def test_exported_scores_are_headed_as_scores_once(name, heading):
+    known = Scores(np.arange(40.0), np.arange(40) % 4 == 3, (name,))
+    assert assess_scores(known).to_frame()[heading].tolist() == list(range(40))

@@ -113,8 +113,9 @@ def _window(a: Floats, b: Floats, low: float, high: float) -> tuple[Floats, Floa
     ends = []
     for step in (-down, high - peak):
         for _ in range(6):  # Newton's steps from outside never overshoot, as the function is concave
-            excess, slope = a * step + height * np.expm1(-step) - _NEGLIGIBLE, a - height * np.exp(-step)
-            step = step - np.divide(excess, slope, out=np.zeros_like(step), where=excess > 0)
+            change = height * np.expm1(-step)
+            excess = a * step + change - _NEGLIGIBLE
+            step = step - excess / np.where(excess > 0, a - height - change, np.inf)
         ends.append(peak + step)
     return ends[0], ends[1]
 

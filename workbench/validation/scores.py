@@ -67,7 +67,8 @@ class ScoreAssessment:
             columns["source_1"], columns["source_2"] = scores.sources
         columns["same_source"] = scores.is_same
         if not self.given:
-            columns |= {f"score {name}": values for name, values in zip(scores.names, scores.values.T, strict=True)}
+            headings = [name if name.lower().startswith("score") else f"score {name}" for name in scores.names]
+            columns |= dict(zip(headings, scores.values.T, strict=True))
         for name, known in self.comparisons.items():
             if np.array_equal(known.same, scores.is_same):  # a saved system may have been validated on other pairs
                 columns[f"log10_lr {name}"] = known.log10_lr
