@@ -83,7 +83,7 @@ def test_a_score_goes_from_the_known_file_to_the_courtroom(visitor, server, tmp_
     assert sentence in visitor.ready().page.locator(".wb-board").text_content()
 
 
-def test_stability_follows_its_sliders(visitor, server):
+def test_stability_follows_its_sliders_and_counts_a_files_own_speakers(visitor, server, tmp_path):
     visitor.open(server.url("stability"))
     assert "set (a): 0.33" in visitor.card("headline").inner_text()
     box = visitor.card("table").bounding_box()
@@ -94,3 +94,15 @@ def test_stability_follows_its_sliders(visitor, server):
     study = wb.score_sampling(**wb.validation.simulate_scores(same_mean=1), speakers=21)
     shown = visitor.card("headline").locator("[data-median]").get_attribute("data-median")
     assert float(shown) == pytest.approx(study.summary()["median"])
+
+    random = np.random.default_rng(0)
+    first, second = (takes // 3 for takes in np.triu_indices(30, 1))  # ten speakers, recorded three times
+    scores = random.normal(2.0 * (first == second))
+    pd.DataFrame({"source_1": first, "source_2": second, "score": scores}).to_csv(tmp_path / "ten.csv", index=False)
+    visitor.choose("Scores", "Your own: one labelled file…")
+    visitor.upload("Labelled file", tmp_path / "ten.csv")
+    visitor.choose("The values are", "uncalibrated scores")
+    assert visitor.type_value("Speakers", "28")[0] == "3"
+    assert "on 3 speakers" in visitor.card("headline").inner_text()
+    ranges = visitor.card("table").locator("tbody tr > :last-child").all_inner_texts()
+    assert [float(spread) > 0.01 for spread in ranges] == [True] * 3

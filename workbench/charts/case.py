@@ -87,19 +87,21 @@ def feature_lrs(variations: Sequence[Variation], labels: Sequence[str]) -> Plot:
     bars = sorted(known, key=lambda bar: -abs(bar[0]))[:MOST_ROWS]
     low, high = span([bar[0] for bar in bars], [-1, 1], margin=0.12)
     marks: list[Mark] = [vertical(0)]
-    for row, (lr, name, label) in enumerate(bars):
+    for row, (lr, _, label) in enumerate(bars):
         color = theme.SAME if lr >= 0 else theme.DIFFERENT
         marks += [
-            Boxes(0, row - 0.3, x2=lr, y2=row + 0.3, name=name, color=color),
+            Boxes(0, row - 0.3, x2=lr, y2=row + 0.3, color=color),
             Label(0, row, text=label, color=color, dx=-6 if lr >= 0 else 6, align="right" if lr >= 0 else "left"),
         ]
     caption = "Each by a calibrated, bounded kernel model. Features are correlated, so these do not multiply to the LR."
     if len(bars) < len(variations):
         caption += f" {len(variations) - len(bars)} features that are weaker or unusable are not shown."
+    names, log10_lrs = [bar[1] for bar in bars], np.array([bar[0] for bar in bars])
     return Plot(
         "Which features carry the result",
         lr_axis(low, high, "LR of the feature alone", ticks=5),
-        Axis("", (len(bars) - 0.4, -0.6), {row: bar[1] for row, bar in enumerate(bars)}),
+        Axis("", (len(bars) - 0.4, -0.6), dict(enumerate(names))),
         marks,
         caption,
+        numbers={"feature": names, "LR of the feature alone": 10**log10_lrs, "log10 of that LR": log10_lrs},
     )

@@ -110,9 +110,7 @@ def groups(log10_lrs: Floats, pieces: Sequence[str], labels: Sequence[str]) -> P
     order = np.concatenate(list(members.values()))
     rows, columns = np.nonzero((log10_lrs[np.ix_(order, order)] > 0) | np.eye(len(order), dtype=bool))
     marks: list[Mark] = [
-        Boxes(
-            columns - 0.42, rows - 0.38, x2=columns + 0.42, y2=rows + 0.38, name="alike", color=theme.SAME, opacity=0.75
-        )
+        Boxes(columns - 0.42, rows - 0.38, x2=columns + 0.42, y2=rows + 0.38, color=theme.SAME, opacity=0.75)
     ]
     names: dict[float, str] = {}
     start = -0.5
@@ -126,7 +124,15 @@ def groups(log10_lrs: Floats, pieces: Sequence[str], labels: Sequence[str]) -> P
         start = end
     numbers = {float(place): pieces[at] for place, at in enumerate(order)} if len(order) <= _MOST_NAMED else {}
     across, down = Axis(say("chart.pieces"), (-0.6, start + 0.1), numbers), Axis("", (start + 0.1, -0.6), names)
-    return Plot(say("chart.groups"), across, down, marks)
+    first, second = np.triu_indices(len(pieces), 1)
+    pairs = {
+        "piece": np.take(pieces, first),
+        "its group": np.take(labels, first),
+        "other piece": np.take(pieces, second),
+        "the other's group": np.take(labels, second),
+        "log10 LR": log10_lrs[first, second],
+    }
+    return Plot(say("chart.groups"), across, down, marks, numbers=pairs)
 
 
 def kaye(log10_lr: float, *, narrow: bool = False) -> Plot:
@@ -150,7 +156,7 @@ def kaye(log10_lr: float, *, narrow: bool = False) -> Plot:
         ]
     return Plot(
         say("chart.kaye"),
-        Axis(say("chart.starting_odds"), ODDS_AXIS, ticks),
+        Axis(say("chart.starting_odds"), ODDS_AXIS, ticks, "log10"),
         Axis(say("chart.probability"), (0, 1.26), {share: f"{share:.0%}" for share in (0, 0.5, 1)}),
         marks,
     )

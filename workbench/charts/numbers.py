@@ -17,6 +17,12 @@ def coordinates(mark: Mark) -> Floats:
     return table
 
 
+def quantity(positions: Floats, axis: Axis) -> Floats:
+    """What positions along an axis stand for, such as LRs where the positions are their logarithms."""
+    with np.errstate(over="ignore"):
+        return {"linear": positions, "log10": 10**positions, "probit": ndtr(positions)}[axis.scale]
+
+
 def numbers_of(mark: Mark, x: Axis, y: Axis) -> pd.DataFrame:
     """A row for each point of a mark. A log scale also gives the logarithms, which hold LRs too large for a float."""
     quantities: dict[str, object] = {"series": mark.name}
@@ -28,8 +34,7 @@ def numbers_of(mark: Mark, x: Axis, y: Axis) -> pd.DataFrame:
         if axis.title:
             title = f"{axis.title} (y)" if column[0] == "y" and x.title == y.title else axis.title
             title = f"{title}, to" if is_far_end else title
-            with np.errstate(over="ignore"):
-                quantities[title] = {"linear": positions, "log10": 10**positions, "probit": ndtr(positions)}[axis.scale]
+            quantities[title] = quantity(positions, axis)
             if axis.scale == "log10":
                 logarithms[f"log10 of {title}"] = positions
         elif axis.ticks and not is_far_end:

@@ -8,6 +8,7 @@ from workbench.arrays import Floats
 from workbench.charts import theme
 from workbench.charts.guides import horizontal, lr_axis, rows_axis, span
 from workbench.charts.marks import Area, Axis, Boxes, Label, Line, Mark, Points
+from workbench.charts.numbers import quantity
 from workbench.charts.plot import Plot
 
 _KINDS = (("same source", theme.SAME, theme.SOLID), ("different sources", theme.DIFFERENT, theme.DASHED))
@@ -36,7 +37,7 @@ def histograms(same: Floats, different: Floats, axis: Axis, title: str = "The tw
     for heights, (name, color, dash) in zip(shares, _KINDS, strict=True):
         x, y = np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0]
         marks += [Area(x, y, color=color), Line(x, y, name=name, color=color, dash=dash, width=1.8)]
-    numbers = {f"{axis.title}, from": edges[:-1], f"{axis.title}, to": edges[1:]}
+    numbers = {f"{axis.title}, from": quantity(edges[:-1], axis), f"{axis.title}, to": quantity(edges[1:], axis)}
     numbers |= {f"share of {name}": heights for heights, (name, _, _) in zip(shares, _KINDS, strict=True)}
     up = Axis("Share of its kind", (0, 1.05 * np.max(shares)))
     caption = "The less they overlap, the better. Values beyond the axis count in its end bins."

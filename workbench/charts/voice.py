@@ -164,10 +164,11 @@ def paired_shares(title: str, axis: str, rows: Sequence[str], shares: Mapping[st
     marks: list[Mark] = []
     for offset, (name, values), (color, _) in zip((-0.36, 0.02), shares.items(), theme.SERIES, strict=False):
         y = np.arange(len(rows)) + offset
-        marks.append(Boxes(0, y, x2=values, y2=y + 0.34, name=name, color=color))
+        marks.append(Boxes(0, y, x2=values, y2=y + 0.34, color=color))
         for row, value in enumerate(values):
             text = percent(value) + ("" if row else f" {name}")
             marks.append(Label(value, y[row] + 0.17, text=text, color=color, dx=5))
     step = next(step for step in (0.005, 0.01, 0.02, 0.05, 0.1, 0.25) if top <= 6 * step)
     ticks = {float(share): f"{100 * share:g}%" for share in np.arange(0, min(top, 1.01), step)}
-    return Plot(title, Axis(axis, (0, top), ticks), rows_axis(rows), marks, caption)
+    numbers = {"row": rows} | {f"{axis}: {name}": values for name, values in shares.items()}
+    return Plot(title, Axis(axis, (0, top), ticks), rows_axis(rows), marks, caption, numbers=numbers)

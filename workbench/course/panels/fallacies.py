@@ -20,11 +20,12 @@ def _town(others: int, one_in: int) -> list[Card]:
         Axis("", (-1, _ACROSS), {}),
         Axis("", (10.8, -1.8), {}),
         [
-            Points(dots % _ACROSS, dots // _ACROSS, name="others", color=theme.DIFFERENT, size=70, opacity=0.7),
-            Points(0, 0, name="the source", color=theme.SAME, shape="diamond", size=190),
+            Points(dots % _ACROSS, dots // _ACROSS, color=theme.DIFFERENT, size=70, opacity=0.7),
+            Points(0, 0, color=theme.SAME, shape="diamond", size=190),
             Label(0, -1.1, text="the one who left the stain", color=theme.SAME, dx=-6),
         ],
         "Each round dot is a person who has the type by chance. Nothing in the blood tells them from the diamond.",
+        numbers={"who": ["the source", "others expected to have the type"], "people": [1, expected]},
     )
     return [
         headline(

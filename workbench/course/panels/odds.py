@@ -71,12 +71,12 @@ def bayes() -> Panel:
 def _weights(prior: float, **lrs: float) -> list[Card]:
     ends = np.cumsum(np.log10([prior, *lrs.values()]))
     last = len(lrs) + 1
-    marks: list[Mark] = [vertical(0), Points(ends[[0, -1]], [0, last], name="odds", size=150)]
-    for row, (name, lr) in enumerate(lrs.items(), 1):
+    marks: list[Mark] = [vertical(0), Points(ends[[0, -1]], [0, last], size=150)]
+    for row, lr in enumerate(lrs.values(), 1):
         start, end = ends[row - 1 : row + 1]
         color = theme.SAME if lr >= 1 else theme.DIFFERENT
         marks += [
-            Boxes(start, row - 0.3, x2=end, y2=row + 0.3, name=name, color=color),
+            Boxes(start, row - 0.3, x2=end, y2=row + 0.3, color=color),
             Line(start, [row - 1, row + 0.3], width=1),
             Label(
                 max(start, end),
@@ -91,6 +91,7 @@ def _weights(prior: float, **lrs: float) -> list[Card]:
         lr_axis(-6.4, 6.4, "Odds on the prosecution's proposition", ticks=7),
         rows_axis(["prior", *lrs, "posterior"]),
         [*marks, Line(ends[-1], [last - 1, last], width=1)],
+        numbers={"step": ["prior", *lrs], "LR": [np.nan, *lrs.values()], "odds after it": 10**ends},
     )
     together = math.prod(lrs.values())
     return [

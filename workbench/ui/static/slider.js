@@ -45,6 +45,7 @@ export default {
     }
     function show() {
       const value = model.get(steps.trait);
+      if (remark.textContent) remark.textContent = ""; // it was about an earlier value
       track.value = Math.round(steps.place(value));
       write(value);
     }
@@ -58,7 +59,6 @@ export default {
     }
     function move(event) {
       const value = steps.at(track.valueAsNumber);
-      if (remark.textContent) remark.textContent = "";
       if (event.type === "input" && !model.get("continuous_update")) return write(value);
       model.set(steps.trait, value);
       model.save_changes();
@@ -84,8 +84,8 @@ export default {
     };
     model.on("msg:custom", (message) => {
       number.ariaBusy = null;
-      remark.textContent = message.remark;
       show();
+      remark.textContent = message.remark;
     });
     model.on("change:value change:index", show);
     model.on("change:min change:max change:step change:readout_format change:_options_labels change:description change:disabled", build);
