@@ -76,6 +76,9 @@ def test_lab_copies_the_course_keeps_work_and_runs_the_explorer(from_wheel, tmp_
         curve = visitor.ready().lines("ece")["observed"]
         visitor.nudge("σ, spread")
         assert visitor.lines("ece")["observed"][30] > curve[30]
+        with visitor.changing():
+            visitor.page.get_by_role("combobox", name="Model").press("ArrowDown")
+        assert visitor.page.get_by_role("combobox", name="Model").input_value() == "Normal"
         visitor.page.goto("about:blank")
 
 

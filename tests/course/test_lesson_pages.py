@@ -47,6 +47,9 @@ def test_a_student_works_through_a_lesson(server, visitor):
     number.get_by_label("Your answer").fill(f"{slip:.4f}")
     number.get_by_role("button", name="Check").click()
     expect(number.get_by_role("status")).to_contain_text(why)
+    share = float(mine[2].key.removesuffix("%"))
+    expect(answer(page, 3, f"{share} to 100").get_by_role("status")).to_contain_text("Those are odds")
+    expect(answer(page, 1, f"{float(mine[0].key):.2g}").get_by_role("status")).to_contain_text("Right")
     number.get_by_label("Your answer").fill(mine[2].key.replace(".", ","))
     expect(number.locator(".wb-feedback")).to_have_text("")
     number.get_by_label("Your answer").press("Enter")
@@ -56,7 +59,7 @@ def test_a_student_works_through_a_lesson(server, visitor):
 
     choice.get_by_label(mine[-1].key).check()
     choice.get_by_role("button", name="Check").click()
-    expect(page.locator(".wb-tally")).to_have_text(f"2 of {len(mine)} right.")
+    expect(page.locator(".wb-tally")).to_have_text(f"3 of {len(mine)} right.")
     assert visitor.accessibility_faults() == []
 
     page.get_by_role("link", name="Lesson 4").click()
@@ -140,8 +143,11 @@ def test_a_student_answers_by_keyboard_in_jupyterlab(visitor, tmp_path):
         page.locator(".lm-Menu [data-command='runmenu:run-all']").click()
         visitor.ready()
 
+        cells = page.locator(".jp-Cell").count()
+        page.get_by_role("button", name="as SVG").first.press("x")  # which is also the command to cut a cell
         page.get_by_label("Your name or student number").press_sequentially("maddy\n")  # each letter is a shortcut
         expect(page.locator(".wb-whose")).to_contain_text("for maddy", timeout=20_000)
+        assert page.locator(".jp-Cell").count() == cells
         number, choice = page.locator(".wb-exercise").first, page.locator(".wb-exercise").last
         number.get_by_label("Your answer").press_sequentially(wb.course.exercises_for(3, "maddy")[0].key + "\n")
         expect(number.locator(".wb-feedback")).to_contain_text("Right", timeout=20_000)

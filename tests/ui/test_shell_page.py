@@ -39,6 +39,7 @@ inputs = {
     "files": FilePicker("Files", multiple=True, adds=True),
     "endless": controls.switch("Endless"),
     "save": Export("Save", lambda desk: f"{desk.words}.txt", lambda desk: b"saved"),
+    "light": HandOver("Stability alone", "stability", lambda desk: {"speakers": 12}),
     "onward": HandOver("Explore", "explorer", lambda desk: {"file": desk.files[0], "m": 2}, top_bar=True),
 }
 Dashboard(Page(Desk, name="desk", inputs=inputs, compute=compute, cards=[summary]))
@@ -62,7 +63,7 @@ def test_work_survives_a_reload_the_top_bar_and_back_but_stays_in_its_tab(visito
     with visitor.changing():
         visitor.page.get_by_label("Case name").fill("R v Adams")
         visitor.page.keyboard.press("Enter")
-    assert visitor.type_value("People", "200000") == ("200,000", "")
+    assert visitor.type_value("People", "200,000") == ("200,000", "")
     for name in "a.csv", "b.csv":
         (tmp_path / name).write_text("1,2")
         visitor.upload("Files", tmp_path / name)
@@ -81,12 +82,34 @@ def test_work_survives_a_reload_the_top_bar_and_back_but_stays_in_its_tab(visito
     assert summary(visitor.open(server.url("desk"))) == "|10|[]"
 
 
-def test_the_top_bar_takes_work_to_another_page(visitor, server, tmp_path):
+def test_words_still_being_typed_are_not_left_in_silence(visitor, server):
+    page = visitor.open(server.url("desk")).page
+    page.get_by_label("Case name").press_sequentially("R v Ad")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    with page.expect_event("dialog"):
+        page.evaluate("setTimeout(() => location.reload())")
+    with visitor.changing():
+        page.get_by_label("Case name").press_sequentially("ams\n")
+    page.reload()  # with no question now
+    assert summary(visitor.ready()) == "R v Adams|10|[]"
+
+
+def test_the_top_bar_takes_work_to_another_page_which_says_when_it_is_behind(visitor, server, tmp_path):
     wb.simulate(sources=12).to_frame().to_csv(tmp_path / "mine.csv", index=False)
     visitor.open(server.url("desk")).upload("Files", tmp_path / "mine.csv")
-    visitor.page.get_by_role("link", name="Explorer").click()
+    warning = visitor.page.get_by_text("This is not your latest work")
+    visitor.open(server.url("explorer"))
+    warning.get_by_role("link").click()
+    visitor.page.wait_for_url("**/desk.ipynb")
+    visitor.ready().page.get_by_role("link", name="Explorer").click()
     visitor.page.wait_for_url("**/explorer.ipynb")
     assert (visitor.ready().reading("k, background"), visitor.reading("m, control")) == (12, 2)
+    assert warning.count() == 0
+
+    visitor.page.go_back()
+    visitor.ready().type_value("People", "1000")
+    visitor.page.go_forward()
+    warning.wait_for()
 
 
 def test_work_too_large_to_keep_is_not_left_in_silence(visitor, server, tmp_path):
@@ -100,16 +123,17 @@ def test_work_too_large_to_keep_is_not_left_in_silence(visitor, server, tmp_path
     with visitor.page.expect_event("dialog"):
         visitor.page.get_by_role("link", name="Stability").click(no_wait_after=True)
     assert (asked, summary(visitor)) == (["beforeunload"], "|1000|[('large.csv', 5000000)]")
-    visitor.page.get_by_role("button", name="Explore", exact=True).click()
-    visitor.page.get_by_role("button", name="← Back").click()  # the Explorer opened in place
-    assert "large.csv" in summary(visitor)
+    for onward in "Explore", "Stability alone":  # the second takes no file along, and would leave this one behind
+        visitor.page.get_by_role("button", name=onward, exact=True).click()
+        visitor.page.get_by_role("button", name="← Back").click()  # the other page opened in place
+        assert "large.csv" in summary(visitor)
     (kernel,) = set(server.kernels()) - before
     visitor.page.once("dialog", lambda dialog: dialog.accept())
     visitor.page.get_by_role("link", name="lr-workbench").click()
     kernel.wait(60)
 
 
-def test_cancelling_stops_the_work_and_a_refusal_goes_when_a_result_comes(visitor, server):
+def test_cancelled_and_superseded_work_stops_and_a_refusal_goes_when_a_result_comes(visitor, server):
     before = set(server.kernels())
     page = visitor.open(server.url("desk")).page
     (kernel,) = set(server.kernels()) - before
@@ -119,8 +143,11 @@ def test_cancelling_stops_the_work_and_a_refusal_goes_when_a_result_comes(visito
     page.get_by_text("no finished result yet").wait_for()
     visitor.press("Cancel")
     assert kernel.cpu_percent(0.5) < 5
+    page.get_by_role("button", name="Start again").click()
+    page.get_by_role("button", name="Cancel").wait_for()
     with visitor.changing():
-        page.get_by_label("Endless").uncheck()
+        page.get_by_label("Endless").uncheck()  # which supersedes the run
+    assert kernel.cpu_percent(0.5) < 5
     assert page.get_by_text("no finished result yet").count() == 0
     page.get_by_label("Case name").fill("Adams")
     with page.expect_download() as started:

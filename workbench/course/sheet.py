@@ -9,6 +9,7 @@ import traitlets
 from workbench.course.exercise import Choice
 from workbench.course.lessons import exercises_for, generator
 from workbench.course.marking import ANSWER_BOOK
+from workbench.ui.board import STATIC
 
 
 class _Message(TypedDict):
@@ -40,7 +41,7 @@ class Exercises(anywidget.AnyWidget):
     5
     """
 
-    _esm = _static("book.js", "sheet.js")
+    _esm = (STATIC / "keys.js").read_text(encoding="utf-8") + _static("book.js", "sheet.js")
     _css = _static("sheet.css", "lesson.css")
     sheet = traitlets.Dict().tag(sync=True)
 

@@ -92,8 +92,8 @@ class CopyLink(anywidget.AnyWidget):
 class HandOver(anywidget.AnyWidget, Generic[Result]):
     """A button that takes the finished result to another page.
 
-    The work travels in the browser's own tab. Where it cannot (in JupyterLab, where uploads are off, or when it is too
-    large), the other page opens in place of this one, with a button that leads back.
+    The work travels in the browser's own tab. Where it cannot (in JupyterLab, where uploads are off, or when either
+    page's work is too large), the other page opens in place of this one, with a button that leads back.
 
     Parameters
     ----------

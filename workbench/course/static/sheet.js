@@ -2,7 +2,6 @@
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
-  made.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes keys for its own shortcuts
   made.append(...children);
   return made;
 }
@@ -143,11 +142,11 @@ function render({ model, el }) {
     count();
   }
 
-  // Ctrl+S saves the notebook in JupyterLab, which is told to ignore keys in here. On a page it saves the answers.
+  // On a page, Ctrl+S saves the answers. In JupyterLab it saves the notebook.
   el.onkeydown = (event) => {
-    if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
+    if (!document.body.dataset.voila || !(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
     event.preventDefault();
-    document.body.dataset.voila ? download() : document.body.dispatchEvent(new KeyboardEvent("keydown", event));
+    download();
   };
   // A name that was typed and left counts too, or its owner would answer as nobody.
   name.onchange = () => name.value.trim() !== sheet().student && become(name.value.trim());

@@ -21,6 +21,12 @@ export default {
     };
     const link = model.get("top_bar") && [...document.querySelectorAll(".wb-header a")].find((a) => a.href === target.href);
     if (link) {
+      // The user may reach that page by another way, where an example or an earlier case must not pass for this one.
+      addEventListener("wb-new-work", () => {
+        const here = [...document.querySelectorAll(".wb-header a")].find((a) => a.pathname === location.pathname);
+        const source = { address: location.pathname, title: here?.textContent ?? document.title, button: model.get("description") };
+        if (el.offsetParent) sessionStorage.setItem(key("behind"), JSON.stringify(source));
+      });
       link.onclick = (event) => {
         if (!el.offsetParent || el.closest(".wb-panel").querySelector(".wb-grid").hidden) return;
         event.preventDefault();
@@ -35,9 +41,12 @@ export default {
       problem.textContent = error ?? "";
       if (error && fromTopBar && confirm(`${error} Go there without it?`)) location.assign(target);
       if (!values) return;
+      // Leaving would lose this page's own work, such as recordings that are too large for the tab.
+      if (!dispatchEvent(new Event("wb-leaving", { cancelable: true }))) return ask(true);
       try {
         sessionStorage.setItem(key("files"), JSON.stringify({ ...kept("files"), ...files }));
         sessionStorage.setItem(key("work"), JSON.stringify({ values: { ...kept("work")?.values, ...values } }));
+        sessionStorage.removeItem(key("behind"));
         location.assign(target);
       } catch {
         ask(true); // the storage is full, or switched off

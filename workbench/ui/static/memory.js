@@ -9,12 +9,18 @@ export default {
     given.delete("token");
 
     let unsaved = false;
-    let savedFiles, timer;
+    let savedFiles, timer, typedIn;
+    // A box tells the kernel its words only when it is left, so those being typed are not yet part of the work.
+    const isTyping = () => typedIn?.isConnected && !JSON.stringify(model.get("work")).includes(JSON.stringify(typedIn.value));
+    addEventListener("input", ({ target }) => target.closest(".widget-text, .widget-textarea") && (typedIn = target));
+
     function save() {
       timer = clearTimeout(timer);
       const [work, files] = [model.get("work"), model.get("files")];
       history.replaceState(null, "", location.pathname + (work.query && `?${work.query}`));
       try {
+        const isNew = JSON.stringify(work) !== sessionStorage.getItem(key("work")) || (files || null) !== sessionStorage.getItem(key("files"));
+        if (isNew && work.private && files !== "{}") dispatchEvent(new Event("wb-new-work"));
         sessionStorage.setItem(key("work"), JSON.stringify(work));
         if (files !== savedFiles) {
           sessionStorage.removeItem(key("files")); // so that earlier files can never come back in place of these
@@ -35,9 +41,24 @@ export default {
       // The page's template asks the user if this event is prevented.
       addEventListener("wb-leaving", (event) => {
         if (timer) save();
-        if (unsaved) event.preventDefault();
+        if (unsaved || isTyping()) event.preventDefault();
       });
       addEventListener("wb-save", save);
+      if (kept("behind")) warnOfNewerWork(kept("behind"));
+    }
+    // Another page has work for this one that it has not handed over. See hand-over.js.
+    function warnOfNewerWork({ address, title, button }) {
+      const warning = Object.assign(document.createElement("span"), { role: "alert" });
+      const link = Object.assign(document.createElement("a"), { href: address, textContent: title, style: "text-decoration: underline" });
+      warning.append("This is not your latest work. To bring that here, go to ", link, ` and press “${button}”.`);
+      el.classList.add("wb-above", "wb-message", "wb-lost");
+      el.append(warning);
+      el.hidden = false;
+      addEventListener("change", ({ target }) => {
+        if (!target.matches("select, [type=file]")) return;
+        sessionStorage.removeItem(key("behind")); // the user has chosen something else to show
+        el.hidden = true;
+      });
     }
 
     const work = kept("work");
