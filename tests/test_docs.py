@@ -22,7 +22,7 @@ RUN_ELSEWHERE = {
     "teaching.md",  # course/test_teaching.py
     "voice.md",  # voice/test_compare_command.py
 }
-WALK_THROUGH = ROOT / "docs" / "getting-started.md"
+WALK_THROUGH = ROOT / "docs" / "reporting.md"
 EXAMPLE = re.compile(r"```(python|console)\n(.*?)```(?:\s+```text\n(.*?)```)?", re.S)
 
 

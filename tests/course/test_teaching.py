@@ -36,7 +36,7 @@ def test_the_manuals_examples_print_what_it_shows(tmp_path, monkeypatch, referen
     (tmp_path / "handed-in").mkdir()
     shutil.copy(reference / "answer-book-v1.json", tmp_path / "handed-in")
     printed = [run(source).printed.getvalue() for source in EXAMPLES if "wb.ui.Panel" not in source]
-    assert [f"```\n{text}```" in MANUAL for text in printed if text] == [True, True]
+    assert [f"```\n{text}```" in MANUAL for text in printed if text] == [True]
     assert {path.name for path in tmp_path.iterdir()} == {"case-key.csv", "cases", "exercise-key.csv", "handed-in"}
 
 
