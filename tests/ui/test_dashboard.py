@@ -10,6 +10,7 @@ import pytest
 from workbench.data import Upload
 from workbench.errors import InputError
 from workbench.ui import Dashboard, Export, Page, Place, controls
+from workbench.ui.job import attempt_briefly
 from workbench.ui.transfer import FilePicker
 
 
@@ -129,7 +130,7 @@ def test_cards_out_of_sight_wait_until_the_browser_asks_for_them():
     assert (dashboard.board.frame["cards"][1]["html"], drawn) == ("3", [1, 3])
 
 
-def test_a_resting_slider_has_its_next_step_worked_out_but_not_shown():
+def test_a_resting_slider_has_its_next_step_worked_out_but_not_shown(monkeypatch):
     computed = queue.Queue()
 
     def compute(settings):
@@ -138,6 +139,7 @@ def test_a_resting_slider_has_its_next_step_worked_out_but_not_shown():
             raise InputError("Too many.")
         return settings.count
 
+    monkeypatch.setattr("workbench.ui.dashboard.BRIEF_SECONDS", 60)  # however busy the machine is
     dashboard = Dashboard(page(compute))
     dashboard.controls["count"].value = 2
     assert [computed.get(timeout=30) for _ in range(3)] == [1, 2, 3]
@@ -147,3 +149,16 @@ def test_a_resting_slider_has_its_next_step_worked_out_but_not_shown():
     assert state(dashboard) == ("ready", ["3"])
     dashboard.controls["count"].value = 4
     assert state(dashboard) == ("error", [])
+
+
+def test_looking_ahead_gives_up_on_slow_work():
+    stages = []
+
+    def endless(progress):
+        stages.append("first")
+        yield "Second", None
+        while True:
+            progress(1, 2)
+
+    attempt_briefly(endless)
+    assert stages == ["first"]

@@ -5,6 +5,7 @@ import inspect
 import math
 import re
 import threading
+import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -18,7 +19,7 @@ from workbench.errors import InputError
 from workbench.ui import controls
 from workbench.ui.board import Card
 from workbench.ui.excerpt import only, require_known
-from workbench.ui.job import Job
+from workbench.ui.job import BRIEF_SECONDS, Job, attempt_briefly
 from workbench.ui.memory import Memory
 from workbench.ui.page import Page, Picker, Place, Result, Settings
 from workbench.ui.panel import Panel
@@ -209,18 +210,23 @@ class Dashboard(Panel, Generic[Settings, Result]):
             self.read(name)
 
     def _control_changed(self, change: traitlets.Bunch) -> None:
-        """Draw the cards again. If a slider has moved and now rests, work out its next step meanwhile."""
+        """If a slider got a quick answer and now rests, its next step is worked out meanwhile, for the caches."""
         if self._looking_ahead:
             self._looking_ahead.cancel()
+        start = time.monotonic()
         self.refresh()
-        if hasattr(change.owner, "onward") and not (self._held or self._takes_progress):
+        if hasattr(change.owner, "onward") and not self._held and time.monotonic() - start < BRIEF_SECONDS:
             self._looking_ahead = threading.Timer(_REST_SECONDS, self._look_ahead, [change.owner, change.old])
             self._looking_ahead.start()
 
     def _look_ahead(self, slider: widgets.Widget, before: float) -> None:
         with self.lock, suppress(Exception):  # whatever goes wrong is reported if the slider does go there
             step = {name: _as_setting(slider.onward(before)) for name, each in self.controls.items() if each is slider}
-            self._work(dataclasses.replace(self.settings, **step))  # type: ignore[type-var]
+            settings = dataclasses.replace(self.settings, **step)  # type: ignore[type-var]
+            if self._takes_progress:
+                attempt_briefly(partial(self.page.compute, settings))
+            else:
+                self._work(settings)
 
     def _update(self) -> None:
         """Compute and draw again. Work on earlier settings stops, but for cached parts that are still wanted."""

@@ -3,17 +3,32 @@
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 
 from workbench.progress import Progress
 
 _QUICK_SECONDS = 0.3  # work that ends sooner shows no progress bar
 _STAGE_SECONDS = 0.05  # the same, for a stage that has a part of the result to show
 _REPORT_SECONDS = 0.1
+BRIEF_SECONDS = 0.1  # the most to spend on work that may never be wanted
 
 
 class Cancelled(BaseException):
     """Raised inside work that is no longer wanted. Like ``KeyboardInterrupt``, it passes ``except Exception``."""
+
+
+def attempt_briefly(work: Callable[[Progress], object]) -> None:
+    """Run a job's work here and now, for what it leaves in caches, and give up if it is slow."""
+    deadline = time.monotonic() + BRIEF_SECONDS
+
+    def progress(done: int, total: int) -> None:
+        if time.monotonic() > deadline:
+            raise Cancelled
+
+    with suppress(Cancelled):
+        if isinstance(stages := work(progress), Generator):
+            for _ in stages:
+                progress(0, 1)
 
 
 class Job(threading.Thread):
