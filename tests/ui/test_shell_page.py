@@ -63,7 +63,7 @@ def test_work_survives_a_reload_the_top_bar_and_back_but_stays_in_its_tab(visito
     with visitor.changing():
         visitor.page.get_by_label("Case name").fill("R v Adams")
         visitor.page.keyboard.press("Enter")
-    assert visitor.type_value("People", "200,000") == ("200,000", "")
+    assert visitor.type_value("People", "200.000") == ("200,000", "")  # as the Dutch write it; 200 is no step
     for name in "a.csv", "b.csv":
         (tmp_path / name).write_text("1,2")
         visitor.upload("Files", tmp_path / name)
@@ -123,10 +123,18 @@ def test_work_too_large_to_keep_is_not_left_in_silence(visitor, server, tmp_path
     with visitor.page.expect_event("dialog"):
         visitor.page.get_by_role("link", name="Stability").click(no_wait_after=True)
     assert (asked, summary(visitor)) == (["beforeunload"], "|1000|[('large.csv', 5000000)]")
-    for onward in "Explore", "Stability alone":  # the second takes no file along, and would leave this one behind
-        visitor.page.get_by_role("button", name=onward, exact=True).click()
-        visitor.page.get_by_role("button", name="← Back").click()  # the other page opened in place
-        assert "large.csv" in summary(visitor)
+    back = visitor.page.get_by_role("button", name="← Back")  # on the other page, opened in place
+    visitor.page.get_by_role("button", name="Explore", exact=True).click()
+    back.click()
+    onward = visitor.page.get_by_role("button", name="Stability alone")  # which would leave the file behind
+    onward.click()
+    back.wait_for()
+    visitor.ready().type_value("Seed", "7")
+    back.click()
+    assert "large.csv" in summary(visitor)
+    onward.click()
+    assert visitor.reading("Seed") == 7
+    back.click()
     (kernel,) = set(server.kernels()) - before
     visitor.page.once("dialog", lambda dialog: dialog.accept())
     visitor.page.get_by_role("link", name="lr-workbench").click()

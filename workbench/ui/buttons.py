@@ -122,7 +122,7 @@ class HandOver(anywidget.AnyWidget, Generic[Result]):
     ) -> None:
         super().__init__(description=label, to=to, top_bar=top_bar)
         self._make = make
-        self.guest: Dashboard[Any, Any] | None = None  # the other page, while it is open in place
+        self.guest: Dashboard[Any, Any] | None = None  # the other page, once it has been opened in place
         self.on_msg(self._receive)
 
     def attach(self, dashboard: Dashboard[Any, Result]) -> None:
@@ -149,11 +149,14 @@ class HandOver(anywidget.AnyWidget, Generic[Result]):
 
         def back() -> None:
             guest.board.handlers["cancel"]()
-            host.children, self.guest = left_behind, None
+            host.children = left_behind
 
-        self.guest = guest = Dashboard(replace(shipped_page(self.to), name=""), None, None, **values | files)
-        guest.rail.children = (controls.button("← Back", back), *guest.rail.children)
-        host.children = (*(part for part in left_behind if isinstance(part, Memory)), guest)
+        if self.guest is None:
+            self.guest = guest = Dashboard(replace(shipped_page(self.to), name=""), None, None, **values | files)
+            guest.rail.children = (controls.button("← Back", back), *guest.rail.children)
+        else:
+            self.guest.set(**values | files)  # it still holds whatever was typed there
+        host.children = (*(part for part in left_behind if isinstance(part, Memory)), self.guest)
         return {}
 
     def open_in_place(self) -> None:

@@ -44,7 +44,8 @@ class _View(anywidget.AnyWidget):
         meant = [value / 100 if percent and value >= 1 and "%" not in typed else value for value in readings(typed)]
         if not meant:
             return f"“{typed[:20]}” is not a number, so nothing has changed."
-        wanted = next((value for value in meant if low <= value <= high), meant[0])
+        possible = [value for value in meant if low <= value <= high] or meant
+        wanted = next((value for value in possible if math.isclose(self.nearest(value), value)), possible[0])
         self.value = taken = self.nearest(wanted)
         if math.isclose(taken, wanted, rel_tol=5e-3, abs_tol=1e-12 * (high - low)):
             return ""
