@@ -82,7 +82,7 @@ def _serialised(frame: Json, _widget: object) -> Json:
 class Board(anywidget.AnyWidget):
     """Shows cards, or a message in their place: a result never outlives the input that it came from."""
 
-    _esm = (STATIC / "board.js").read_text(encoding="utf-8")
+    _esm = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("keys.js", "board.js"))
     _css = (STATIC / "panel.css").read_text(encoding="utf-8")
     frame: Any = traitlets.Dict({"state": "busy", "cards": [], "serial": 0}).tag(sync=True, to_json=_serialised)
     progress = traitlets.Float().tag(sync=True)

@@ -66,7 +66,7 @@ def _parsed(text: str, like: object) -> object:
 class Memory(anywidget.AnyWidget):
     """The unseen widget that writes a dashboard's work to the address and the tab, and brings it back."""
 
-    _esm = "".join((STATIC / name).read_text(encoding="utf-8") for name in ("keys.js", "memory.js"))
+    _esm = (STATIC / "memory.js").read_text(encoding="utf-8")
     name = traitlets.Unicode().tag(sync=True)
     work: traitlets.Dict[str, Any] = traitlets.Dict().tag(sync=True)  # query, values, and whether they are private
     files = traitlets.Unicode("{}").tag(sync=True)  # JSON; empty if they are too large to keep

@@ -34,8 +34,6 @@ export default {
     const track = make("input", { type: "range", min: 0, step: 1 });
     const remark = make("p", { className: "wb-note wb-warning", role: "status" });
     el.classList.add("widget-slider", "wb-slider");
-    // In JupyterLab, digits and arrow keys are commands, unless the focused element itself says otherwise.
-    number.dataset.lmSuppressShortcuts = track.dataset.lmSuppressShortcuts = "true";
     el.append(label, number, track, remark);
     let steps;
 
