@@ -109,5 +109,5 @@ def test_factors_read_well(log10, text):
 
 def test_the_name_of_a_tippett_curve_that_falls_at_once_stands_clear_of_it():
     bounded = wb.assess(same_source=[2, 2, 1], different_source=[-3] * 9 + [0])
-    (label,) = (mark for mark in charts.tippett(bounded).marks if "different\n" in getattr(mark, "text", ""))
+    (label,) = (mark for mark in charts.tippett({"A": bounded}).marks if "different\n" in getattr(mark, "text", ""))
     assert -3 < label.x < -2.9

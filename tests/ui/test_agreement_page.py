@@ -43,8 +43,9 @@ def test_the_explorers_words_follow_its_numbers(visitor, server):
     figure = re.search(r"about (\S+) times", visitor.card("headline").inner_text())[1]
     assert figure in page.locator("[data-model=kernel]").inner_text().split()
     assert float(figure) == pytest.approx(10 ** log10_lrs()[0], rel=0.005)
-    legend, curves = (visitor.card("ece").locator(part).bounding_box() for part in (".wb-legend", ".wb-chart"))
-    assert legend["y"] + legend["height"] <= curves["y"]
+    for card in visitor.card("ece"), visitor.card("tippett"):
+        legend, curves = (card.locator(part).bounding_box() for part in (".wb-legend", ".wb-chart"))
+        assert legend["y"] + legend["height"] <= curves["y"]
 
     assert "not a number" in visitor.type_value("x̄", "far")[1]
     visitor.choose("Story", "λ too small")  # a value between the spikes seems impossibly rare

@@ -6,6 +6,7 @@ from itertools import cycle
 import numpy as np
 from scipy.special import ndtri
 
+from workbench.arrays import Floats
 from workbench.charts import theme
 from workbench.charts.guides import horizontal, lr_axis, percent_axis, span, vertical
 from workbench.charts.marks import Area, Axis, Label, Line, Mark, Points
@@ -131,19 +132,9 @@ def tippett(systems: Systems, *, domain: tuple[float, float] | None = None, case
             for end, shape in (0, "triangle-left"), (-1, "triangle-right"):
                 if np.isinf(lrs[end]):
                     marks.append(Points(lrs[end], y[end], color=line_color, shape=shape, size=110))
-    # The name of the different-source curves stands just past their fall, if that is at the far left.
-    falling = np.max([np.asarray(line.y) for line in marks if line.name.endswith("different source")], axis=0)
-    fallen = grid[np.argmax(falling < 0.2)]
-    marks += [
-        Label(high, 0.9, text="same\nsource", color=theme.SAME, align="right"),
-        Label(
-            fallen if fallen < low + (high - low) / 4 else low,
-            0.3,
-            text="different\nsources",
-            color=theme.DIFFERENT,
-            dx=6,
-        ),
-    ]
+    legend = [mark for mark in marks if mark.name] if single else _legend(systems)
+    if not single:
+        marks += _names_of_the_two_kinds(marks, grid)
     if case_log10_lr is not None:
         at = float(np.clip(case_log10_lr, low, high))
         side = -1 if at > (low + high) / 2 else 1
@@ -155,8 +146,19 @@ def tippett(systems: Systems, *, domain: tuple[float, float] | None = None, case
         percent_axis("Share with at least this LR"),
         marks,
         "The further apart the two curves, the better. LRs on the wrong side of 1 mislead." + _infinite(systems),
-        legend=_legend(systems),
+        legend=legend,
     )
+
+
+def _names_of_the_two_kinds(curves: list[Mark], grid: Floats) -> list[Mark]:
+    """The name of the different-source curves stands just past their fall, if that is at the far left."""
+    falling = np.max([np.asarray(line.y) for line in curves if line.name.endswith("different source")], axis=0)
+    low, fallen, high = grid[0], grid[np.argmax(falling < 0.2)], grid[-1]
+    left = fallen if fallen < low + (high - low) / 4 else low
+    return [
+        Label(high, 0.9, text="same\nsource", color=theme.SAME, align="right"),
+        Label(left, 0.3, text="different\nsources", color=theme.DIFFERENT, dx=6),
+    ]
 
 
 def det(systems: Systems) -> Plot:

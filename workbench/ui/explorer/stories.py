@@ -33,7 +33,7 @@ STORIES = {
     "narrow": Story(
         "λ too small",
         {"bandwidth": 0.01, "sources": 25, "x": 2.5},
-        "The kernel has a spike at each of 25 known sources, and takes a value away from them all for impossibly rare.",
+        "The kernel has a spike at each of 25 known sources, so a value far from them all seems impossibly rare.",
     ),
     "wide": Story(
         "λ too large",
