@@ -82,6 +82,12 @@ def test_a_group_of_several_sources_is_stopped(done):
     assert lumped.verdict.reasons[0].startswith("Group all")
 
 
+def test_a_sample_in_other_units_is_refused_as_a_whole():
+    slip = casework.evaluate(replace(QUICK, recovered=replace(QUICK.recovered, values=10**QUICK.recovered.values)))
+    assert len(slip.grouping.members) == 1
+    assert "outside" in slip.verdict.acceptable
+
+
 def test_mock_cases_hold_their_sources_out(done, monkeypatch):
     original, checked = OneModel.log10_lrs, []
 

@@ -11,6 +11,7 @@ from bs4 import BeautifulSoup
 import workbench as wb
 from workbench import casework, reporting
 from workbench.casework import SCALES, Wording
+from workbench.charts import court
 from workbench.reporting import Answer, Finding, WhatIf
 from workbench.reporting.document import Table
 
@@ -93,8 +94,8 @@ def test_users_text_stays_text(weak):
     finding = replace(
         weak,
         wording=Wording(**dict.fromkeys(vars(Wording()), HOSTILE)),
-        likeness=reporting.likeness_exhibit(
-            same_source=[1, 2], different_source=[0, 1], case=1, wording=wb.casework.Wording(source=HOSTILE)
+        likeness=reporting.Exhibit(
+            court.likeness(np.array([1, 2]), np.array([0, 1]), 1, (HOSTILE, HOSTILE)), HOSTILE, HOSTILE
         ),
         what_ifs=(WhatIf(HOSTILE, (Answer(HOSTILE, 1),), HOSTILE),),
         scale=casework.Scale(HOSTILE, HOSTILE, ((1, HOSTILE), (2, HOSTILE))),

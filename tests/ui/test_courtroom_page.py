@@ -107,8 +107,8 @@ def test_the_file_works_alone_and_agrees_with_python(visitor, tmp_path):
     finding = reporting.Finding(
         log10_lr=np.log10(309),
         performance=KNOWN,
-        likeness=reporting.likeness_exhibit(
-            same_source=[1, 2], different_source=[0, 1], case=1, wording=wb.casework.Wording(source="window")
+        likeness=reporting.Exhibit(
+            court.likeness(np.array([1, 2]), np.array([0, 1]), 1, ("Alike.", "Alike.")), "Alike.", "Alike."
         ),
         what_ifs=(reporting.WhatIf("What if?", (reporting.Answer("Otherwise", -1),)),),
     )

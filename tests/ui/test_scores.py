@@ -149,9 +149,10 @@ def test_a_case_gets_the_lr_of_the_command_and_every_file_holds_it(tmp_path, cap
     expected = json.loads(capsys.readouterr().out)["log10_lr"]
     panel = uploaded()
     panel.inputs["wording"].enter(source="speaker", title="R v A")
-    worked = with_case(panel, score="2,5").result.worked
-    assert worked.evaluation.result.log10_lr == expected
+    shown = with_case(panel, score="2,5").result.case
+    assert shown.evaluation.result.log10_lr == expected
     assert "same speaker" in panel.board.cards["case"].content
+    assert "Saved system" not in panel.board.cards["case"].content
     system = exports.system(panel.result)
     door, downloads = panel.inputs["reports"].children
     pdf, *_, case_file = downloads.children
@@ -163,7 +164,7 @@ def test_a_case_gets_the_lr_of_the_command_and_every_file_holds_it(tmp_path, cap
     assert door.guest.wait().result.finding.log10_lr == expected
 
     later = settled(Scores(data="saved"), system_file=[Upload("own.system.json", system.to_bytes())])
-    again = with_case(later, score="2.5").result.worked.evaluation
+    again = with_case(later, score="2.5").result.case.evaluation
     assert (again.result.log10_lr, again.system.fingerprint) == (pytest.approx(expected), system.fingerprint)
 
 
@@ -171,9 +172,9 @@ def test_a_concern_is_accepted_for_one_value_and_a_value_belongs_to_one_file():
     panel = with_case(uploaded(), score="900")
     assert "no reportable LR" in panel.board.cards["case"].content
     panel.inputs["accepted"].enter(outside="The system's log shows it.")
-    assert settled(panel).result.worked.evaluation.verdict.status == "accepted"
-    assert with_case(panel, score="901").result.worked.evaluation.verdict.status == "refused"
-    assert settled(panel, file=[known_file("next.csv")], scale="score").result.worked is None
+    assert settled(panel).result.case.evaluation.verdict.status == "accepted"
+    assert with_case(panel, score="901").result.case.evaluation.verdict.status == "refused"
+    assert settled(panel, file=[known_file("next.csv")], scale="score").result.case is None
 
 
 def test_a_value_that_is_not_one_number_gives_no_lr():

@@ -14,7 +14,8 @@ from workbench.casework.scales import SCALES, Scale
 from workbench.casework.wording import Particulars, Wording, tidy
 from workbench.data import SUFFIXES, File, Measurements, Upload, as_sample, common_features, list_files
 from workbench.data.files import load
-from workbench.errors import InputError, listing
+from workbench.data.measurements import require_measurements
+from workbench.errors import InputError, listing, one_of
 from workbench.models import Result
 from workbench.notes import Note
 from workbench.systems import MeasurementSystem, ScoreSystem
@@ -177,12 +178,11 @@ class Case(BaseCase):
         super().__post_init__()
         if isinstance(given := self.background, MeasurementSystem):
             vars(self).update(system=given, background=given.background)
-        if not isinstance(self.background, Measurements):
-            raise InputError("Give the background as Measurements, from read_measurements or Measurements.from_frame.")
+        require_measurements(self.background)
         if self.seed < 0:
             raise InputError("The seed must be a whole number, 0 or above.")
-        if unknown := {self.replicates, self.samples} - {"", *REPLICATES}:
-            raise InputError(f"Replicates and samples are {listing(REPLICATES)}, not {listing(unknown)}.")
+        for kind in filter(None, (self.replicates, self.samples)):
+            one_of(kind, "kind of replicates or samples", REPLICATES)
         samples = (
             sample if isinstance(sample, Measurements) else as_sample(sample, self.background.features, role)
             for role, sample in (("control", self.control), ("recovered", self.recovered))

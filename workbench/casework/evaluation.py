@@ -9,8 +9,10 @@ from typing import NamedTuple, Self, overload
 
 import numpy as np
 
+from workbench.arrays import Floats
 from workbench.casework.case import Case, Record, ScoreCase
 from workbench.casework.grouping import Grouping, group, pieces_of
+from workbench.casework.illustrations import Likeness, likeness
 from workbench.casework.several import Several, compare_several
 from workbench.casework.wording import Words
 from workbench.data import Measurements
@@ -59,6 +61,8 @@ class Evaluation:
     ----------
     system, today
         The system that was used, and what it gives. That is the ``result``, unless an earlier figure of record stands.
+    several
+        Every control against every group; None if there is one of each.
     by_feature, variations
         What ``each_feature`` and ``sensitivity`` give, once ``with_variations`` has added it.
 
@@ -73,6 +77,7 @@ class Evaluation:
     system: System
     today: Result
     _: KW_ONLY
+    several: Several | None = None
     by_feature: tuple[Variation, ...] = ()
     variations: tuple[Variation, ...] = ()
 
@@ -105,13 +110,17 @@ class Evaluation:
 
     @property
     def in_terms(self) -> str:
-        """The log10 LR as the sum of its terms."""
+        """The log10 LR as the sum of its terms. The mean of several has none."""
+        if self.several:
+            return f"{self.result.log10_lr:.3f}"
         return log10_terms({term: getattr(self.result, term) for term in TERMS[1:]}, self.result.log10_lr)
 
     @property
     def validation(self) -> Comparisons | None:
         """The tests of the procedure that gave the result."""
-        return self.system.validation
+        if self.several is None:
+            return self.system.validation
+        return self.several.mock.comparisons if self.several.mock else None
 
     @property
     def performance(self) -> Performance | None:
@@ -129,6 +138,10 @@ class Evaluation:
     @property
     def facts(self) -> list[tuple[str, str]]:
         """What was compared, as rows of (name, value) for another expert."""
+        raise NotImplementedError
+
+    def likeness(self) -> Likeness:
+        """Where the case falls among known pairs, by a score that rises as two samples are more alike."""
         raise NotImplementedError
 
     @cached_property
@@ -219,6 +232,12 @@ class ScoreEvaluation(Evaluation):
         scores = zip(self.system.known.names, np.ravel(self.case.score), strict=True)
         return [("Score", ", ".join(f"{name} = {score:.10g}" for name, score in scores)), *self.case.facts]
 
+    def likeness(self) -> Likeness:
+        """On the calibrated scale, which rises with likeness even if the scores are distances, or several are fused."""
+        known = self.system.known
+        lrs = np.ravel(self.system.calibration.unbounded.log10_lr(known.comparable))
+        return Likeness(lrs[known.is_same], lrs[~known.is_same], self.today.log10_lr - self.today.bound)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MeasurementEvaluation(Evaluation):
@@ -228,8 +247,6 @@ class MeasurementEvaluation(Evaluation):
     ----------
     grouping
         How the recovered pieces were grouped, and by whom.
-    several
-        Every control against every group; None if there is one of each.
 
     Examples
     --------
@@ -241,7 +258,6 @@ class MeasurementEvaluation(Evaluation):
     case: Case
     system: MeasurementSystem | Textbook
     grouping: Grouping
-    several: Several | None = None
 
     @property
     def known_source(self) -> bool:
@@ -257,15 +273,12 @@ class MeasurementEvaluation(Evaluation):
     def words(self) -> Words:
         return self.case.wording.completed(self.known_source, len(self.case.control.counts), len(self.grouping.members))
 
-    @property
-    def validation(self) -> Comparisons | None:
-        if self.several is None:
-            return self.system.validation
-        return self.several.mock.comparisons if self.several.mock else None
+    def likeness(self) -> Likeness:
+        return likeness(self.pair.background, self.pair.control, self.pair.recovered)
 
-    @property
-    def in_terms(self) -> str:
-        return f"{self.result.log10_lr:.3f}" if self.several else super().in_terms
+    def among_pieces(self) -> Floats:
+        """The log10 LR of every recovered piece with every other."""
+        return self.system.method.log10_lrs(self.grouping.pieces, self.grouping.pieces)
 
     @cached_property
     def pair(self) -> Case:
@@ -358,7 +371,7 @@ def evaluate(case: Case | ScoreCase, progress: Progress | None = None) -> Measur
             system = _system_for(case, m, piece, fitting)
         assert isinstance(system, MeasurementSystem)
         overall, several = compare_several(system, case.control, grouping, testing)
-        return MeasurementEvaluation(case, system, overall, grouping, several)
+        return MeasurementEvaluation(case, system, overall, grouping, several=several)
     result = system.examine(case.control, grouping.groups)
     if not np.isfinite(result.log10_lr):
         raise InputError(

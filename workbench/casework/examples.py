@@ -8,7 +8,7 @@ import numpy as np
 from workbench.casework.case import Case, Subset
 from workbench.casework.wording import Wording
 from workbench.data import Measurements, simulate
-from workbench.errors import InputError, listing
+from workbench.errors import one_of
 from workbench.systems.tails import within_spread
 
 EXAMPLES = {
@@ -59,9 +59,7 @@ def example(name: str = "prosecution") -> Case:
     >>> example("weak").background.features
     ('Strontium',)
     """
-    if name not in EXAMPLES:
-        raise InputError(f"There is no example '{name}'. Choose {listing(EXAMPLES)}.")
-    if name == "jacket":
+    if one_of(name, "example", EXAMPLES) == "jacket":
         return _jacket()
     elements, place, gap = _RECIPES[name]
     features = tuple(_NAMES[element] for element in elements)

@@ -93,7 +93,10 @@ def group(case: Case, system: MeasurementSystem | Textbook) -> Grouping:
         return Grouping(pieces, recovered.sources[np.unique(pieces.codes, return_index=True)[1]], by_expert=True)
     numbers = np.zeros(count, dtype=np.intp)
     if isinstance(system, MeasurementSystem) and 1 < count <= MAX_PIECES:
-        numbers = cluster(system.method.log10_lrs(pieces, pieces))
+        between = system.method.log10_lrs(pieces, pieces)
+        numbers = cluster(between)
         dissolved = too_scattered(Grouping(pieces, numbers.astype(str), False).groups, system.checks.scatter)
         numbers = pd.factorize(np.where(dissolved[numbers], count + np.arange(count), numbers))[0]
+        if numbers.any() and system.checks.flagged(pieces, pieces, between)["outside"].diagonal().all():
+            numbers[:] = 0  # no piece is like the background, as in other units, so nothing can be said about groups
     return Grouping(pieces, (numbers + 1).astype(str), by_expert=False)

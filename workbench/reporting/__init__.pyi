@@ -3,7 +3,6 @@ from .finding import Answer as Answer
 from .finding import Exhibit as Exhibit
 from .finding import Finding as Finding
 from .finding import WhatIf as WhatIf
-from .finding import likeness_exhibit as likeness_exhibit
 from .of_case import finding_of as finding_of
 from .report import case_report as case_report
 from .steps import courtroom_html as courtroom_html

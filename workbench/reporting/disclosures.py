@@ -1,6 +1,7 @@
 """What a court must hear along with the figure, and what an opposing expert would otherwise find in the annex."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from workbench.casework import Evaluation, MeasurementEvaluation, ScoreEvaluation
 from workbench.casework.evaluation import usual_size
@@ -8,7 +9,7 @@ from workbench.casework.phrases import say
 from workbench.casework.variations import other_models
 from workbench.formatting import figure
 from workbench.reporting.sentences import at_bound, for_side, is_neutral, joined, side
-from workbench.systems import BoundedResult
+from workbench.systems import BoundedResult, Method
 
 _MOST_FEATURES = 5
 
@@ -53,7 +54,8 @@ def _tests(evaluation: MeasurementEvaluation) -> str:
     m, n = usual_size(case.control), len(case.recovered)
     if mock := evaluation.several and evaluation.several.mock:
         return say("disclose.tests_mock", tested_m=mock.m, tested_n=mock.n, m=m, source=source)
-    tested_m, tested_n = evaluation.system.method.fitted_m, evaluation.system.method.fitted_n  # type: ignore[attr-defined]
+    method = cast(Method, evaluation.system.method)  # a textbook model has no finding
+    tested_m, tested_n = method.fitted_m, method.fitted_n
     key = "disclose.tests" if (m, n) == (tested_m, tested_n) else "disclose.tests_sizes"
     return say(key, m=m, n=n, tested_m=tested_m, tested_n=tested_n)
 

@@ -1,30 +1,43 @@
-"""The pictures and the what-ifs of a case of measurements."""
+"""The pictures and the what-ifs of a case."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from workbench.casework import MeasurementEvaluation, Variation, illustrations
+from workbench.arrays import Floats
+from workbench.casework import Evaluation, MeasurementEvaluation, Variation, illustrations
 from workbench.casework.phrases import say
 from workbench.casework.variations import if_common, if_one_piece, if_ungrouped
 from workbench.charts import court
 from workbench.reporting.comparisons import comparisons_table, who_grouped
-from workbench.reporting.finding import Answer, Exhibit, Grid, WhatIf, likeness_exhibit
+from workbench.reporting.finding import Answer, Exhibit, Grid, WhatIf
 from workbench.reporting.sentences import joined
 
 _MOST_DOTS = 700
 _WAYS = (0.25, 0.5, 0.75, 1.0)
 
 
-def _which_pair(evaluation: MeasurementEvaluation) -> str:
+def _which_pair(evaluation: Evaluation) -> str:
     several = evaluation.several
     return say("groups.strongest", control=several.strongest[0], group=several.strongest[1]) if several else ""
 
 
-def likeness(evaluation: MeasurementEvaluation) -> Exhibit:
-    case = evaluation.pair
-    same, different, own = illustrations.likeness(case.background, case.control, case.recovered)
-    shown = likeness_exhibit(same_source=same, different_source=different, case=own, wording=case.wording)
-    return shown._replace(sentence=joined(_which_pair(evaluation), shown.sentence))
+def likeness(evaluation: Evaluation, caption: str) -> Exhibit:
+    """Where the case falls among known pairs."""
+    (same, different, case), words = evaluation.likeness(), evaluation.words
+    nouns = {"source": words.source, "sources": words.sources}
+    names = say("tests.pairs_same", **nouns), say("tests.pairs_different", **nouns)
+    places = f"likeness.same_{_place(same, case)}", f"likeness.different_{_place(different, case)}"
+    sentence = joined(_which_pair(evaluation), *(say(key, **nouns) for key in places))
+    return Exhibit(court.likeness(same, different, case, names), sentence, caption)
+
+
+def _place(known: Floats, case: float) -> str:
+    """Never beyond "all": the known pairs are a sample, and a court could hear that as a claim of uniqueness."""
+    below = (known < case).mean()
+    if 0.1 <= below <= 0.9:
+        return "usual"
+    place = "above" if below > 0.5 else "below"
+    return f"far_{place}" if abs(below - 0.5) > 0.47 else place
 
 
 def rarity(evaluation: MeasurementEvaluation) -> Exhibit:
@@ -47,30 +60,23 @@ def rarity(evaluation: MeasurementEvaluation) -> Exhibit:
     commoner, sources = illustrations.crowding(background, case.recovered)
     share = commoner / sources
     kind = "rare" if share > 0.95 else "unusual" if share > 0.7 else "ordinary" if share > 0.35 else "common"
-    recovered = say("groups.that") if evaluation.several else words.recovered
     stands_for = say("rarity.stands_for", population=words.population)
     return Exhibit(
         plot,
-        joined(_which_pair(evaluation), say(f"rarity.{kind}", recovered=recovered, count=count, sources=words.sources)),
+        joined(_which_pair(evaluation), say(f"rarity.{kind}", count=count, sources=words.sources)),
         joined(stands_for, *how, say("rarity.meaning")),
     )
 
 
-def grouping(evaluation: MeasurementEvaluation) -> Exhibit:
-    """Which recovered pieces are alike, by group, and who grouped them."""
-    pieces = evaluation.grouping.pieces
-    plot = court.groups(
-        evaluation.system.method.log10_lrs(pieces, pieces),
-        pieces.source_ids.tolist(),
-        [say("groups.name", name=name) for name in evaluation.grouping.labels],
-    )
-    caption = say("groups.picture", source=evaluation.words.source)
-    return Exhibit(replace(plot, caption=caption), who_grouped(evaluation), caption)
-
-
 def grid(evaluation: MeasurementEvaluation) -> Grid | None:
-    several = evaluation.several
-    return Grid(grouping(evaluation), *comparisons_table(evaluation), *several.log10_lrs.shape) if several else None
+    """Which recovered pieces are alike, who grouped them, and every control against every group."""
+    if evaluation.several is None:
+        return None
+    grouping, caption = evaluation.grouping, say("groups.picture", source=evaluation.words.source)
+    names = [say("groups.name", name=name) for name in grouping.labels]
+    plot = court.groups(evaluation.among_pieces(), grouping.pieces.source_ids.tolist(), names)
+    picture = Exhibit(replace(plot, caption=caption), who_grouped(evaluation), caption)
+    return Grid(picture, *comparisons_table(evaluation), *evaluation.several.log10_lrs.shape)
 
 
 def _answers(labels: Iterable[str], variations: Iterable[Variation]) -> tuple[Answer, ...]:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from workbench.casework import SCALES, Particulars, Scale
 from workbench.casework.phrases import say
 from workbench.casework.wording import Wording, Words
-from workbench.charts import Plot, court
+from workbench.charts import Plot
 from workbench.errors import InputError
 from workbench.reporting import sentences
 from workbench.reporting.document import Block, Table
@@ -32,6 +31,7 @@ class Exhibit(NamedTuple):
 
     Examples
     --------
+    >>> from workbench.charts import court
     >>> plot = court.among(np.arange(50.0), 45, name="Other speakers", title="Pitch")
     >>> Exhibit(plot, "Few speakers have so high a voice.").caption
     ''
@@ -194,43 +194,3 @@ class Finding:
         accepted = self.verdict.accepted if self.verdict and self.reportable else ()
         said = (say("caution.accepted", cause=sentences.cause(note), reason=reason) for note, reason in accepted)
         return [*dict.fromkeys(said), *self.cautions]
-
-
-def likeness_exhibit(*, same_source: ArrayLike, different_source: ArrayLike, case: float, wording: Wording) -> Exhibit:
-    """Where a case falls among known pairs.
-
-    Parameters
-    ----------
-    same_source, different_source, case
-        Scores that rise as two samples are more alike.
-    wording
-        The case's nouns.
-
-    Returns
-    -------
-    Exhibit
-
-    Examples
-    --------
-    >>> windows = Wording(source="window")
-    >>> likeness_exhibit(same_source=[2, 3, 4], different_source=[0, 1], case=3, wording=windows).sentence
-    'Two samples from the same window are often about this alike. Two samples from different windows are seldom this
-    alike.'
-    """
-    words = wording.completed()
-    nouns = {"source": words.source, "sources": words.sources}
-    known = {"same": np.ravel(same_source), "different": np.ravel(different_source)}
-    names = say("tests.pairs_same", **nouns), say("tests.pairs_different", **nouns)
-    places = (say(f"likeness.{kind}_{_place(scores, case)}", **nouns) for kind, scores in known.items())
-    return Exhibit(
-        court.likeness(known["same"], known["different"], case, names), " ".join(places), say("likeness.caption")
-    )
-
-
-def _place(known: np.ndarray, case: float) -> str:
-    """Never beyond "all": the known pairs are a sample, and a court could hear that as a claim of uniqueness."""
-    below = np.mean(known < case)
-    if 0.1 <= below <= 0.9:
-        return "usual"
-    place = "above" if below > 0.5 else "below"
-    return f"far_{place}" if abs(below - 0.5) > 0.47 else place

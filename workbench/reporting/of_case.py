@@ -3,15 +3,13 @@
 from dataclasses import replace
 from typing import cast
 
-import numpy as np
-
 from workbench.casework import Evaluation, MeasurementEvaluation, ScoreEvaluation, each_feature
 from workbench.casework.phrases import say
 from workbench.errors import InputError
 from workbench.notes import with_severity
 from workbench.progress import Progress
 from workbench.reporting import disclosures, exhibits
-from workbench.reporting.finding import Exhibit, Finding, likeness_exhibit
+from workbench.reporting.finding import Finding
 from workbench.reporting.sentences import against_record, capital
 from workbench.systems import Method
 
@@ -65,7 +63,7 @@ def _of_measurements(finding: Finding, evaluation: MeasurementEvaluation, progre
         evaluation = replace(evaluation, by_feature=each_feature(evaluation, progress))
     return replace(
         finding,
-        likeness=exhibits.likeness(evaluation),
+        likeness=exhibits.likeness(evaluation, say("likeness.caption")),
         rarity=exhibits.rarity(evaluation),
         what_ifs=tuple(asked for asked in exhibits.what_ifs(evaluation) if asked.answers),
         disclosures=disclosures.of_measurements(evaluation),
@@ -76,16 +74,8 @@ def _of_score(finding: Finding, evaluation: ScoreEvaluation) -> Finding:
     finding = replace(finding, method=evaluation.case.method or say("method.score", source=evaluation.words.source))
     if not finding.reportable:
         return finding
-    return replace(finding, likeness=_likeness(evaluation), disclosures=disclosures.of_score(evaluation))
-
-
-def _likeness(evaluation: ScoreEvaluation) -> Exhibit:
-    """On the calibrated scale, which rises with likeness whether the scores are distances, or several are fused."""
-    system, words = evaluation.system, evaluation.case.wording
-    lrs, same = np.ravel(system.calibration.unbounded.log10_lr(system.known.comparable)), system.known.is_same
-    case = evaluation.today.log10_lr - evaluation.today.bound
-    shown = likeness_exhibit(same_source=lrs[same], different_source=lrs[~same], case=case, wording=words)
-    return shown._replace(caption=say("likeness.caption_score"))
+    likeness = exhibits.likeness(evaluation, say("likeness.caption_score"))
+    return replace(finding, likeness=likeness, disclosures=disclosures.of_score(evaluation))
 
 
 def _samples(evaluation: MeasurementEvaluation) -> tuple[str, str, str]:

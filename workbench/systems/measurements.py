@@ -18,7 +18,7 @@ from numpy.typing import ArrayLike
 from workbench.arrays import Floats, Mask
 from workbench.calibration import Bounds, Calibrator, Logistic, as_calibrator
 from workbench.data import Measurements, Sample, as_sample, shared_rows
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, listing, one_of
 from workbench.models import Model
 from workbench.models.base import Pairs
 from workbench.notes import Note
@@ -77,9 +77,7 @@ class MeasurementSystem(System):
 
     def __init__(self, method: Method, *, criteria: Criteria | None = None, replicates: str = "") -> None:
         super().__init__(criteria)
-        if replicates not in ("", *REPLICATES):
-            raise InputError(f"'replicates' must be one of {listing(REPLICATES)}, not '{replicates}'.")
-        self.method, self.replicates = method, replicates
+        self.method, self.replicates = method, replicates and one_of(replicates, "kind of replicates", REPLICATES)
         self.title, self.seed = method.title, method.seed
         self.is_frozen = False
         self.left_out: tuple[str, ...] = ()

@@ -9,7 +9,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, NoReturn, Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -146,9 +146,6 @@ class Method(Model):
     def _terms(self, x: Measurements, y: Measurements, total: float) -> tuple[float, float, float]:
         typical, here = LN10 * np.array(self.scorer.if_alike(x, y) if self.is_calibrated else (0, 0))
         return float(typical), float(total - here), float(here - typical)
-
-    def _typical(self) -> NoReturn:
-        raise NotImplementedError("Each of a method's models has a typical point of its own.")
 
     def learn(self, background: Measurements, progress: Progress | None = None) -> Self:
         """``fitted_on``, reporting its progress."""

@@ -26,6 +26,9 @@ class Curve(NamedTuple):
     def at(self, score: float) -> float:
         return float(np.interp(score, self.scores, self.log10_lrs))
 
+    def bounded_at(self, score: float) -> float:
+        return min(max(self.at(score), self.bounds.lower), self.bounds.upper)
+
 
 @dataclass(frozen=True, eq=False)
 class Densities:

@@ -1,7 +1,6 @@
 """A recording for the eye and the ear."""
 
 import io
-import wave
 from typing import NamedTuple
 
 import numpy as np
@@ -83,9 +82,8 @@ def wav_bytes(recording: Recording) -> bytes:
     >>> wb.voice.wav_bytes(wb.voice.simulated_recording())[:4]
     b'RIFF'
     """
-    buffer = io.BytesIO()
-    with wave.open(buffer, "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        peak = max(1, np.abs(recording.values).max())
-        file.writeframes(np.round(32767 * recording.values / peak).astype("i2").tobytes())
-    return buffer.getvalue()
+    from scipy.io import wavfile
+
+    file, peak = io.BytesIO(), max(1, np.abs(recording.values).max())
+    wavfile.write(file, RATE, np.round(32767 * recording.values / peak).astype("i2"))
+    return file.getvalue()

@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.arrays import Floats
 from workbench.data import File, Upload
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, one_of
 from workbench.progress import Progress, counted
 from workbench.voice.features import FRAME_RATE, RATE, band_passed, resampled
 from workbench.voice.filterbanks import BANDS, MODEL_RATE, WINDOWS, filter_banks
@@ -50,8 +50,7 @@ class SpeakerModel:
     def __init__(self, model: File, *, window: str = "hamming", progress: Progress | None = None) -> None:
         import onnxruntime
 
-        if window not in WINDOWS:
-            raise InputError(f"'{window}' is no choice of window. Choose {listing(WINDOWS)}.")
+        one_of(window, "window", WINDOWS)
         file = model if isinstance(model, Upload) else _loaded(os.fspath(model), progress)
         self.name, self.window, self.sha256 = file.name, window, hashlib.sha256(file.content).hexdigest()
         self._known: WeakKeyDictionary[Speech, Floats] = WeakKeyDictionary()

@@ -11,7 +11,7 @@ import pandas as pd
 from workbench.arrays import Floats
 from workbench.calibration import Bounds, KernelDensities
 from workbench.errors import InputError
-from workbench.notes import Note
+from workbench.notes import Note, with_severity
 from workbench.voice.conditions import Condition, UnlikeConditions, condition_concerns
 from workbench.voice.densities import Densities
 from workbench.voice.features import BAND, Band
@@ -56,8 +56,7 @@ class CaseScores:
     @cached_property
     def concerns(self) -> tuple[Note, ...]:
         """What rules out an LR: a concern among the notes, unlike ``conditions``, or a difference that those miss."""
-        found = [note for note in self.notes if isinstance(note, Note) and note.severity == "concern"]
-        found += condition_concerns(self.conditions)
+        found = with_severity(self.notes, "concern") + condition_concerns(self.conditions)
         if self.conditions and np.median(self.within) <= np.median(self.between):
             text = (
                 "The suspect's own control speech fits their model no better than the trace fits a typical speaker of"
@@ -181,8 +180,7 @@ def _densities(scores: CaseScores, control_pieces: int | None) -> Densities:
 
 def bounded_log10_lr(scores: CaseScores, smoothing: float, control_pieces: int | None) -> float:
     """The ``log10_lr`` of ``interpret``, with nothing else."""
-    curve = _densities(scores, control_pieces).curve(smoothing)
-    return min(max(curve.at(scores.evidence), curve.bounds.lower), curve.bounds.upper)
+    return _densities(scores, control_pieces).curve(smoothing).bounded_at(scores.evidence)
 
 
 def interpret(
@@ -232,8 +230,7 @@ def interpret(
     within, between, curve = densities.within, densities.between, densities.curve(smoothing)
     kernels = KernelDensities(bandwidth=densities.bandwidths, smoothing=smoothing, penalised=False)
     raw = kernels.fit(same_source=within, different_source=between).log10_lr([e]).item()
-    nearest, bounds = curve.at(e), curve.bounds
-    log10_lr = float(np.clip(nearest, *bounds))
+    nearest, log10_lr = curve.at(e), curve.bounded_at(e)
 
     notes = [] if e == scores.evidence else [f"E is hypothetical: the measured value is {scores.evidence:.3g}."]
     if not curve.scores[0] <= e <= curve.scores[-1]:
@@ -249,7 +246,7 @@ def interpret(
         log10_lr=log10_lr,
         rising_log10_lr=nearest,
         raw_log10_lr=raw,
-        bounds=bounds,
+        bounds=curve.bounds,
         evidence=e,
         within=within,
         between=between,

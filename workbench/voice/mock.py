@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.casework.phrases import say
-from workbench.errors import InputError, listing
+from workbench.errors import one_of
 from workbench.notes import Note
 from workbench.progress import Progress, stages
 from workbench.validation import Comparisons, Performance
@@ -216,8 +216,8 @@ def mock_cases(
     >>> len(wb.voice.mock_cases(speakers, recogniser=wb.voice.Recogniser(components=4)).cases)
     16
     """
-    if unknown := [part for part in degraded if part not in PARTS]:
-        raise InputError(f"{listing(unknown)} is no part of a case. Choose among {listing(PARTS)}.")
+    for part in degraded:
+        one_of(part, "part of a case", PARTS)
     recogniser = recogniser or Recogniser()
     groups = list(_groups(recordings, frames_in(trace_seconds), suspects, seed))
     if not groups:

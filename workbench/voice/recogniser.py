@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 import numpy as np
 
 from workbench.arrays import Floats, blocks
-from workbench.errors import InputError, listing
+from workbench.errors import InputError, listing, one_of
 from workbench.progress import Progress, counted
 from workbench.voice.features import FEATURES, FRAME_RATE
 from workbench.voice.speech import Speech
@@ -89,9 +89,8 @@ class Recogniser:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name, choices in (("features", FEATURES), ("method", METHODS)):
-            if getattr(self, name) not in choices:
-                raise InputError(f"'{getattr(self, name)}' is no choice of {name}. Choose {listing(choices)}.")
+        one_of(self.features, "kind of features", FEATURES)
+        one_of(self.method, "method", METHODS)
         if not 1 <= self.components <= 1024:
             raise InputError("A speaker model has from 1 to 1,024 components.")
         if not 0 <= self.seed < 2**32:

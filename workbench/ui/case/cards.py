@@ -1,4 +1,4 @@
-"""What the Case page shows. Each card is a function of the ``Worked`` case, and gives None where it does not apply."""
+"""What the Case page shows. Each card is a function of the ``ShownCase``, and gives None where it does not apply."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,7 +15,7 @@ from workbench.notes import with_severity
 from workbench.reporting import Finding, expert, sentences
 from workbench.ui import markup
 from workbench.ui.board import Card
-from workbench.ui.case.work import Worked
+from workbench.ui.case.work import ShownCase
 from workbench.ui.page import Drawing
 from workbench.validation import Verdict
 
@@ -25,10 +25,10 @@ _ADVICE = (
 )
 
 
-def _of_measurements(draw: Callable[[MeasurementEvaluation], Drawing]) -> Callable[[Worked], Drawing]:
+def _of_measurements(draw: Callable[[MeasurementEvaluation], Drawing]) -> Callable[[ShownCase], Drawing]:
     @wraps(draw)
-    def card(worked: Worked) -> Drawing:
-        return draw(worked.evaluation) if isinstance(worked.evaluation, MeasurementEvaluation) else None
+    def card(shown: ShownCase) -> Drawing:
+        return draw(shown.evaluation) if isinstance(shown.evaluation, MeasurementEvaluation) else None
 
     return card
 
@@ -37,9 +37,9 @@ def _rows_high(evaluation: MeasurementEvaluation) -> int:
     return min(max(200, 70 + 26 * len(evaluation.case.background.features)), 380)
 
 
-def headline(worked: Worked) -> str:
+def headline(shown: ShownCase) -> str:
     """The LR and its sentence; or, if the verdict stops it, only the causes and their remedies."""
-    evaluation, finding = worked.evaluation, worked.finding
+    evaluation, finding = shown.evaluation, shown.finding
     if finding is None:
         result, warnings = _for_study(evaluation), sentences.against_record(evaluation)
     else:
@@ -56,7 +56,8 @@ def headline(worked: Worked) -> str:
 def _origin(evaluation: Evaluation) -> str:
     """That a saved case still gives its figure (a warning says if not), or which saved system is used."""
     if (record := evaluation.record) is None:
-        return f"Saved system {evaluation.system.fingerprint}." if evaluation.case.system else ""
+        is_saved = isinstance(evaluation, MeasurementEvaluation) and evaluation.case.system
+        return f"Saved system {evaluation.system.fingerprint}." if is_saved else ""
     agrees = record.result and evaluation.reportable and not evaluation.differs_from_record
     return f"Today's figure is the one that version {record.entry['software_version']} saved." if agrees else ""
 
@@ -102,24 +103,24 @@ def _for_study(evaluation: Evaluation) -> str:
     )
 
 
-def groups(worked: Worked) -> Plot | None:
+def groups(shown: ShownCase) -> Plot | None:
     """Which recovered pieces are alike, and who grouped them."""
-    if not (grid := worked.finding and worked.finding.grid):
+    if not (grid := shown.finding and shown.finding.grid):
         return None
     return replace(grid.grouping.plot, caption=sentences.joined(grid.grouping.sentence, grid.grouping.caption))
 
 
-def comparisons(worked: Worked) -> str | None:
+def comparisons(shown: ShownCase) -> str | None:
     """Every control against every group."""
-    if not (worked.finding and worked.finding.reportable and (grid := worked.finding.grid)):
+    if not (shown.finding and shown.finding.reportable and (grid := shown.finding.grid)):
         return None
     table = markup.table(grid.table.header, grid.table.rows)
     return markup.join(markup.heading(say("groups.heading")), table, markup.paragraph(grid.reading, "caption"))
 
 
-def disclosures(worked: Worked) -> str | None:
+def disclosures(shown: ShownCase) -> str | None:
     """What page 1 of the report says with the result."""
-    if not (points := worked.finding and worked.finding.disclosures):
+    if not (points := shown.finding and shown.finding.disclosures):
         return None
     return markup.join(markup.heading(say("report.cautions")), markup.bullets(points))
 
@@ -161,21 +162,20 @@ def features(evaluation: MeasurementEvaluation) -> Card | None:
     return Card("features", _of_pair(evaluation, expert.features(evaluation)), 6, height=_rows_high(evaluation))
 
 
-def likeness(worked: Worked) -> Plot | None:
+def likeness(shown: ShownCase) -> Plot | None:
     """Where a score falls among the known ones."""
-    if not (isinstance(worked.evaluation, ScoreEvaluation) and worked.finding and (shown := worked.finding.likeness)):
-        return None
-    return replace(shown.plot, caption=shown.sentence)
+    exhibit = shown.finding.likeness if shown.finding and isinstance(shown.evaluation, ScoreEvaluation) else None
+    return replace(exhibit.plot, caption=exhibit.sentence) if exhibit else None
 
 
-def known_cases(worked: Worked) -> Plot | None:
+def known_cases(shown: ShownCase) -> Plot | None:
     """The LRs of the tests, and the case's among them."""
-    return expert.among_known(worked.evaluation) if worked.evaluation.performance else None
+    return expert.among_known(shown.evaluation) if shown.evaluation.performance else None
 
 
-def method(worked: Worked) -> str:
+def method(shown: ShownCase) -> str:
     """The system, and how it did on sources that it had not seen."""
-    evaluation = worked.evaluation
+    evaluation = shown.evaluation
     system, parts = evaluation.system, [markup.heading("The method")]
     if (tests := evaluation.performance) is not None:
         rates = f"{percent(tests.misleading_same)} and {percent(tests.misleading_different)}"
@@ -195,9 +195,9 @@ def method(worked: Worked) -> str:
     return markup.join(*parts, markup.paragraph(system.explanation, "caption"))
 
 
-def files(worked: Worked) -> str:
+def files(shown: ShownCase) -> str:
     """How each table was read; or the score, and what is known about it."""
-    evaluation = worked.evaluation
+    evaluation = shown.evaluation
     if isinstance(evaluation, ScoreEvaluation):
         known = evaluation.system.known
         table = markup.table(("", known.name), [*evaluation.facts, *data.describe(known).lines.items()], (0, 1))

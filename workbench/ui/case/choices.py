@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, cast
 import pandas as pd
 
 from workbench import casework, data
-from workbench.casework import SCALES, Case, InputFile, MeasurementEvaluation, Scale, Subset
+from workbench.casework import SCALES, Case, Evaluation, InputFile, MeasurementEvaluation, Scale, Subset
 from workbench.casework.case import BaseCase
 from workbench.casework.grouping import pieces_of
 from workbench.data import Measurements
@@ -21,9 +21,9 @@ from workbench.models import model_named
 from workbench.systems.documents import checksum, digest
 from workbench.ui import controls
 from workbench.ui.board import Board
-from workbench.ui.case.evidence import OWN, Evidence, OneFile
+from workbench.ui.case.evidence import OWN, CasePicker, OneFile
 from workbench.ui.case.forms import Form
-from workbench.ui.case.work import Changes, Desk, Opened, Worked
+from workbench.ui.case.work import CaseSettings, Changes, OpenCase, ShownCase
 from workbench.ui.panel import Question
 from workbench.ui.ticks import Ticks
 from workbench.validation import RECOMMENDED
@@ -35,12 +35,12 @@ _KEPT = "kept"  # the choice that leaves the case as it came
 _MOST_TICKS = 1000
 
 
-class Measured(Form):
+class MeasurementsForm(Form):
     """A form that only a case of measurements has. As an input it gives changes to that case.
 
     Examples
     --------
-    >>> Measured("sampling", samples=wb.ui.controls.choice("Samples", ["pieces", "readings"])).read(None)
+    >>> MeasurementsForm("sampling", samples=wb.ui.controls.choice("Samples", ["pieces", "readings"])).read(None)
     {}
     """
 
@@ -63,13 +63,13 @@ class Measured(Form):
         return self.entries
 
 
-class Groups(Measured):
+class Groups(MeasurementsForm):
     """The groups of the recovered pieces, one a line, for the expert to change.
 
     Examples
     --------
-    >>> desk = wb.ui.Case("weak").wait()
-    >>> desk.inputs["groups"].entries
+    >>> page = wb.ui.Case("weak").wait()
+    >>> page.inputs["groups"].entries
     {'lines': '1, 2, 3'}
     """
 
@@ -114,7 +114,7 @@ def _quoted(piece: str) -> str:
     return '"{}"'.format(piece.replace('"', '""')) if "," in piece or '"' in piece else piece
 
 
-class Method(Measured):
+class Method(MeasurementsForm):
     """The fields model, calibration, bandwidth and seed. A saved system is used as it is, and has no such form.
 
     Examples
@@ -148,7 +148,7 @@ def _has_bandwidth(model: str) -> bool:
     return model != RECOMMENDED and hasattr(model_named(model), "bandwidth")
 
 
-class OtherPopulation(Measured):
+class OtherPopulation(MeasurementsForm):
     """Another choice of relevant population for the sensitivity table: some of the background, or a second table.
 
     Parameters
@@ -158,11 +158,11 @@ class OtherPopulation(Measured):
 
     Examples
     --------
-    >>> list(OtherPopulation(Evidence()).fields)
+    >>> list(OtherPopulation(CasePicker()).fields)
     ['other', 'column', 'kept']
     """
 
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: CasePicker) -> None:
         fields = {"other": controls.choice("Another population to try"), "column": controls.choice("Choose sources by")}
         super().__init__("population", **fields, kept=Ticks("Keep"))
         request = "Choose the second population's table, laid out like the background."
@@ -279,12 +279,12 @@ class Concerns(Form):
             self._ask_about([])
         self.show(subject, given)
 
-    def follow(self, worked: Worked) -> None:
+    def follow(self, evaluation: Evaluation) -> None:
         """Show a box for each concern of this result, open or accepted."""
-        verdict = worked.evaluation.verdict
+        verdict = evaluation.verdict
         codes = sorted({*verdict.acceptable, *(note.code for note, _ in verdict.accepted)})
         if codes != list(self.fields):
-            self._ask_about([] if worked.evaluation.for_study else codes)
+            self._ask_about([] if evaluation.for_study else codes)
 
     def _ask_about(self, codes: list[str]) -> None:
         self.offer({code: controls.text(f"To accept “{code}”, say what you checked", lines=2) for code in codes})
@@ -294,7 +294,7 @@ class Concerns(Form):
         return {code: reason for code, reason in {**self._given, **self.edits}.items() if reason.strip()}
 
 
-def fit_forms(dashboard: Dashboard[Desk, Worked]) -> None:
+def fit_forms(dashboard: Dashboard[CaseSettings, ShownCase]) -> None:
     """The page's ``adjust``: make every form show the case that is open.
 
     Parameters
@@ -308,12 +308,12 @@ def fit_forms(dashboard: Dashboard[Desk, Worked]) -> None:
     """
     opened = None
     try:
-        opened = cast(Opened, dashboard.read("evidence"))
+        opened = cast(OpenCase, dashboard.read("evidence"))
     finally:  # words can be typed before the files are there
         _fit_to(dashboard, opened)
 
 
-def _fit_to(dashboard: Dashboard[Desk, Worked], opened: Opened | None) -> None:
+def _fit_to(dashboard: Dashboard[CaseSettings, ShownCase], opened: OpenCase | None) -> None:
     forms: dict[str, Any] = dashboard.inputs
     subject, case = forms["evidence"].subject, opened.case if opened else BaseCase()
     forms["wording"].show(subject, asdict(case.wording))
@@ -328,20 +328,20 @@ def _fit_to(dashboard: Dashboard[Desk, Worked], opened: Opened | None) -> None:
     forms["accepted"].fit(digest([opened and opened.key, changes]), {} if any(changes) else case.accepted)
 
 
-def follow_result(dashboard: Dashboard[Desk, Worked], worked: Worked) -> None:
+def follow_result(dashboard: Dashboard[CaseSettings, ShownCase], shown: ShownCase) -> None:
     """The page's ``follow``: show the groups that were found, and a box for each concern.
 
     Parameters
     ----------
-    dashboard, worked
+    dashboard, shown
         The Case page, and its result.
 
     Examples
     --------
-    >>> desk = wb.ui.Case("weak").wait()
-    >>> follow_result(desk, desk.result)
+    >>> page = wb.ui.Case("weak").wait()
+    >>> follow_result(page, page.result)
     """
     forms: dict[str, Any] = dashboard.inputs
-    forms["accepted"].follow(worked)
-    if isinstance(worked.evaluation, MeasurementEvaluation):
-        forms["groups"].follow(worked.evaluation)
+    forms["accepted"].follow(shown.evaluation)
+    if isinstance(shown.evaluation, MeasurementEvaluation):
+        forms["groups"].follow(shown.evaluation)

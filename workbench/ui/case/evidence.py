@@ -17,7 +17,7 @@ from workbench.systems.saved import load_system_for
 from workbench.ui import controls
 from workbench.ui.board import Board
 from workbench.ui.case.forms import Fold
-from workbench.ui.case.work import Opened, example, saved_case
+from workbench.ui.case.work import OpenCase, example, saved_case
 from workbench.ui.panel import Question
 from workbench.ui.questions import Questions
 from workbench.ui.table_picker import UPLOAD, TablePicker
@@ -67,12 +67,12 @@ class OneFile:
         return self._last[1]
 
 
-class Evidence(widgets.Box):
-    """The input that gives the ``Opened`` case. A rail may show its ``choice``, ``files`` and ``columns`` apart.
+class CasePicker(widgets.Box):
+    """The input that gives the ``OpenCase`` case. A rail may show its ``choice``, ``files`` and ``columns`` apart.
 
     Examples
     --------
-    >>> Evidence().subject
+    >>> CasePicker().subject
     'prosecution'
     """
 
@@ -109,7 +109,7 @@ class Evidence(widgets.Box):
             return input_file("case", self._saved.picker.loaded[0]).sha256
         return OWN if self.choice.value == SYSTEM else str(self.choice.value)
 
-    def read(self, board: Board) -> Opened:
+    def read(self, board: Board) -> OpenCase:
         origin = self.choice.value
         controls.reveal(origin in _ORIGINS, self.files)
         controls.reveal(origin == SAVED, self._saved.box)
@@ -117,9 +117,9 @@ class Evidence(widgets.Box):
         controls.reveal(origin == OWN, self._background_file, self._details)
         controls.reveal(origin in (OWN, SYSTEM), *(sample.box for sample in self._samples.values()))
         if origin in casework.EXAMPLES:
-            return Opened(example(origin), origin)
+            return OpenCase(example(origin), origin)
         if origin == SAVED:
-            return Opened(self._saved.read(saved_case), self.subject)
+            return OpenCase(self._saved.read(saved_case), self.subject)
         if origin == SYSTEM:
             system = self._system.read(partial(load_system_for, MeasurementSystem))
             background, files = system.background, self._system.picker.loaded
@@ -157,7 +157,7 @@ def _own_case(
     control: Measurements,
     recovered: Measurements,
     named: list[tuple[str, Upload]],
-) -> Opened:
+) -> OpenCase:
     files = tuple(input_file(role, file) for role, file in named)
     case = Case(background, control, recovered, system=system, files=files)
-    return Opened(case, digest([files, *map(checksum, case.tables.values())]))
+    return OpenCase(case, digest([files, *map(checksum, case.tables.values())]))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from workbench.casework import Evaluation
-from workbench.ui.case.work import Desk, Worked
+from workbench.ui.case.work import CaseSettings, ShownCase
 from workbench.ui.dashboard import Dashboard
 from workbench.ui.page import shipped_page
 
 
-class Case(Dashboard[Desk, Worked]):
+class Case(Dashboard[CaseSettings, ShownCase]):
     """One case, for the expert: the verdict, the LR, what lies behind it, how sensitive it is, and its reports.
 
     Parameters

@@ -15,7 +15,7 @@ C = TypeVar("C", bound=Case | ScoreCase)
 Changes = Mapping[str, Any]  # values for some of a case's fields
 
 
-class Opened(NamedTuple):
+class OpenCase(NamedTuple):
     """A ``case`` before any change on the page. Its ``key`` is an example's name, or a checksum of all its data."""
 
     case: Case | ScoreCase
@@ -23,7 +23,7 @@ class Opened(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Desk:
+class CaseSettings:
     """The page's settings: the evidence, and all that the expert says about it.
 
     Parameters
@@ -45,7 +45,7 @@ class Desk:
     'window'
     """
 
-    evidence: Opened
+    evidence: OpenCase
     groups: Changes
     method: Changes
     sampling: Changes
@@ -58,7 +58,7 @@ class Desk:
 
 
 @dataclass(frozen=True)
-class Worked:
+class ShownCase:
     """All that the page shows of a case.
 
     Attributes
@@ -121,19 +121,21 @@ def _changed(case: C, changes: Changes) -> C:
 _calculation = cached(size=6)(_changed)
 
 
-def work_through(desk: Desk, progress: Progress) -> Generator[tuple[str, Worked | None], None, Worked]:
+def work_through(
+    settings: CaseSettings, progress: Progress
+) -> Generator[tuple[str, ShownCase | None], None, ShownCase]:
     """Evaluate the case, find what must be disclosed with its LR, and then try other choices.
 
     Parameters
     ----------
-    desk
+    settings
         The page's settings.
     progress
         Called as ``progress(done, total)``. It may raise to cancel.
 
     Returns
     -------
-    Worked
+    ShownCase
         After it has yielded a label, and what there is to show, before each slow stage.
 
     Examples
@@ -142,26 +144,27 @@ def work_through(desk: Desk, progress: Progress) -> Generator[tuple[str, Worked 
     >>> [label for label, so_far in stages]
     ['Fitting and validating', 'Trying each feature alone', 'Trying other choices']
     """
-    opened = desk.evidence.case
-    calculation = _calculation(opened, {**desk.groups, **desk.method})
+    opened = settings.evidence.case
+    calculation = _calculation(opened, {**settings.groups, **settings.method})
     words = {
-        "wording": replace(opened.wording, **desk.wording, **desk.accounts),
-        "particulars": replace(opened.particulars, **desk.particulars),
+        "wording": replace(opened.wording, **settings.wording, **settings.accounts),
+        "particulars": replace(opened.particulars, **settings.particulars),
     }
     case = _changed(
-        calculation, {**desk.sampling, **desk.population, **words, "scale": desk.scale, "accepted": desk.accepted}
+        calculation,
+        {**settings.sampling, **settings.population, **words, "scale": settings.scale, "accepted": settings.accepted},
     )
 
     yield "Fitting and validating", None
     computed = evaluated(calculation, progress)
     evaluation = computed.reworded(case)
     if evaluation.for_study:
-        return Worked(evaluation)
+        return ShownCase(evaluation)
     if not (evaluation.reportable and isinstance(computed, MeasurementEvaluation) and isinstance(case, Case)):
-        return Worked(evaluation, finding_of(evaluation))
+        return ShownCase(evaluation, finding_of(evaluation))
     yield "Trying each feature alone", None
     evaluation = replace(evaluation, by_feature=each_feature(computed, progress))
     finding = finding_of(evaluation)
-    yield "Trying other choices", Worked(evaluation, finding)
+    yield "Trying other choices", ShownCase(evaluation, finding)
     variations = _sensitivity(computed, case.second_population, case.subset, sorted(case.accepted), progress)
-    return Worked(replace(evaluation, variations=variations), finding)
+    return ShownCase(replace(evaluation, variations=variations), finding)

@@ -8,7 +8,7 @@ import anywidget
 
 from workbench.reporting import Finding
 from workbench.reporting.steps import asset
-from workbench.ui.courtroom.work import Hearing, Steps
+from workbench.ui.courtroom.work import CourtroomSettings, Steps
 from workbench.ui.dashboard import Dashboard
 from workbench.ui.page import shipped_page
 
@@ -37,7 +37,7 @@ class Stepper(anywidget.AnyWidget):
         dashboard.add_class("wb-courtroom")
 
 
-class Courtroom(Dashboard[Hearing, Steps]):
+class Courtroom(Dashboard[CourtroomSettings, Steps]):
     """A finding step by step, with large type and no statistics. The arrow keys, or a clicker, step through it.
 
     Parameters

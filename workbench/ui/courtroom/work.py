@@ -17,7 +17,7 @@ from workbench.ui.panel import Question
 
 
 @dataclass(frozen=True)
-class Hearing:
+class CourtroomSettings:
     """What to explain: the worked example called ``case``, or else a saved one; unless a ready ``finding`` is given."""
 
     case: str
@@ -44,12 +44,12 @@ def _steps_of(case: Case | ScoreCase, progress: Progress) -> Steps:
     return Steps(finding, steps_html(finding), case.file_name("courtroom.html"))
 
 
-def prepare_steps(hearing: Hearing, progress: Progress) -> Steps:
+def prepare_steps(settings: CourtroomSettings, progress: Progress) -> Steps:
     """Evaluate the case, unless a finding is given, and word every screen.
 
     Parameters
     ----------
-    hearing
+    settings
         The page's settings.
     progress
         Called as ``progress(done, total)``. It may raise to cancel.
@@ -60,13 +60,13 @@ def prepare_steps(hearing: Hearing, progress: Progress) -> Steps:
 
     Examples
     --------
-    >>> prepare_steps(Hearing("weak"), lambda done, total: None).file_name
+    >>> prepare_steps(CourtroomSettings("weak"), lambda done, total: None).file_name
     'A-broken-shop-window-courtroom.html'
     """
-    if finding := hearing.finding:
+    if finding := settings.finding:
         return Steps(finding, steps_html(finding), BaseCase(wording=finding.wording).file_name("courtroom.html"))
-    if hearing.case in casework.EXAMPLES:
-        return _steps_of(example(hearing.case), progress)
-    if not hearing.saved_file:
+    if settings.case in casework.EXAMPLES:
+        return _steps_of(example(settings.case), progress)
+    if not settings.saved_file:
         raise Question("Choose a saved case. Its name ends in .json.")
-    return _steps_of(saved_case(hearing.saved_file[0]), progress)
+    return _steps_of(saved_case(settings.saved_file[0]), progress)

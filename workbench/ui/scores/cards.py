@@ -12,15 +12,15 @@ from workbench.charts.guides import short
 from workbench.formatting import decimal, percent, reported
 from workbench.systems.base import is_simulated
 from workbench.ui import markup
-from workbench.ui.case.work import Worked
+from workbench.ui.case.work import ShownCase
 from workbench.ui.page import Drawing, Place
-from workbench.ui.scores.work import Assessed
+from workbench.ui.scores.work import ShownScores
 from workbench.validation import ScoreAssessment
 
 
-def of_case(card: Callable[[Worked], Drawing], span: int = 12, name: str = "") -> Place[Assessed]:
+def of_case(card: Callable[[ShownCase], Drawing], span: int = 12, name: str = "") -> Place[ShownScores]:
     """One of the Case page's cards, shown once the case has a value."""
-    return Place(lambda result: result.worked and card(result.worked), span, name=name or Place(card).name)
+    return Place(lambda result: result.case and card(result.case), span, name=name or Place(card).name)
 
 
 def _sentence(found: ScoreAssessment) -> str:
@@ -38,13 +38,13 @@ def _sentence(found: ScoreAssessment) -> str:
     return words.format(action, verb, decimal(before), best, decimal(final.cllr))
 
 
-def headline(result: Assessed) -> str:
+def headline(result: ShownScores) -> str:
     """Cllr, the supported range and the number of sources, with whatever stops these LRs from being reported."""
     found, system = result.assessment, result.assessment.system
     final = found.comparisons[found.final]
     cllr, sources = final.performance.cllr, len(final.source_ids)
     use = "ELUB bounds" if found.calibrated else "ELUB, as given"
-    warnings: list[str] = [*system.verdict.reasons] if system and not result.worked else []
+    warnings: list[str] = [*system.verdict.reasons] if system and not result.case else []
     if system and not found.calibrated:
         warnings.append("These LRs are shown as given, and not calibrated.")
     if found.calibrated and not (result.settings.bounded or result.settings.known.system):
@@ -63,7 +63,7 @@ def headline(result: Assessed) -> str:
     return markup.join(strip, *(markup.paragraph(warning, "warning") for warning in dict.fromkeys(warnings)))
 
 
-def figures(result: Assessed) -> str:
+def figures(result: ShownScores) -> str:
     """The figures of each set of LRs."""
     header = ["LRs", "Cllr", "Cllr_min", "Cllr_cal", "devPAV", "EER", "Misleading, same", "Misleading, different"]
     rows = [
@@ -102,12 +102,12 @@ def _plots(found: ScoreAssessment) -> dict[str, Plot]:
     return plots
 
 
-def plot(name: str, span: int, height: int) -> Place[Assessed]:
+def plot(name: str, span: int, height: int) -> Place[ShownScores]:
     """The place of one plot, if these scores have it: ece, tippett, det, pav, scatter, distributions or map."""
     return Place(lambda result: _plots(result.assessment).get(name), span, height=height, name=name)
 
 
-def method(result: Assessed) -> str:
+def method(result: ShownScores) -> str:
     """The system, and how it was tested."""
     found, system = result.assessment, result.assessment.system
     same = int(found.scores.is_same.sum())

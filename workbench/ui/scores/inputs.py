@@ -18,15 +18,16 @@ from workbench.systems.documents import digest
 from workbench.systems.saved import load_system_for
 from workbench.ui import controls
 from workbench.ui.board import Board
+from workbench.ui.case.choices import Concerns
 from workbench.ui.case.evidence import OneFile, input_file
 from workbench.ui.case.forms import Form
 from workbench.ui.dashboard import Dashboard
 from workbench.ui.panel import Question
 from workbench.ui.scores.picker import ScorePicker
-from workbench.ui.scores.work import Assessed, Known, Scoring
+from workbench.ui.scores.work import Known, ScoresSettings, ShownScores
 from workbench.ui.ticks import Ticks
 
-ScoresDashboard: TypeAlias = Dashboard[Scoring, Assessed]
+ScoresDashboard: TypeAlias = Dashboard[ScoresSettings, ShownScores]
 
 CALIBRATIONS = {name: "PAV" if name == "pav" else name.capitalize().replace("-g", "-G") for name in CALIBRATORS}
 
@@ -133,7 +134,7 @@ def fit_controls(dashboard: ScoresDashboard) -> None:
     inputs["accepted"].fit(digest([known.key, calibration.value, inputs["case"].entries]), accepted)
 
 
-def ask_about_concerns(dashboard: ScoresDashboard, result: Assessed) -> None:
+def ask_about_concerns(dashboard: ScoresDashboard, result: ShownScores) -> None:
     """The page's ``follow``: show a box for each concern about the case."""
-    if result.worked:
-        cast(Any, dashboard.inputs["accepted"]).follow(result.worked)
+    if result.case:
+        cast(Concerns, dashboard.inputs["accepted"]).follow(result.case.evaluation)

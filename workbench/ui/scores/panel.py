@@ -7,11 +7,11 @@ from workbench import data
 from workbench.ui.dashboard import Dashboard
 from workbench.ui.page import shipped_page
 from workbench.ui.scores.inputs import KnownScores
-from workbench.ui.scores.work import Assessed, Scoring
+from workbench.ui.scores.work import ScoresSettings, ShownScores
 from workbench.validation import ScoreAssessment
 
 
-class Scores(Dashboard[Scoring, Assessed]):
+class Scores(Dashboard[ScoresSettings, ShownScores]):
     """Calibrate, fuse and bound scores or LRs out of fold, see every plot, and weigh a case's score.
 
     Parameters

@@ -10,7 +10,7 @@ from workbench.data import Scores
 from workbench.progress import Progress
 from workbench.reporting import finding_of
 from workbench.systems import ScoreSystem
-from workbench.ui.case.work import Worked
+from workbench.ui.case.work import ShownCase
 from workbench.validation import ScoreAssessment, assess_scores
 
 
@@ -24,7 +24,7 @@ class Known(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoresSettings:
     """What the controls say. ``case`` holds the case's value for each column of scores, or nothing."""
 
     known: Known
@@ -38,12 +38,12 @@ class Scoring:
 
 
 @dataclass(frozen=True)
-class Assessed:
+class ShownScores:
     """The known scores' assessment and, if a value was typed, the case."""
 
-    settings: Scoring
+    settings: ScoresSettings
     assessment: ScoreAssessment
-    worked: Worked | None = None
+    case: ShownCase | None = None
 
 
 _assessed = cached(shared=True)(assess_scores)
@@ -54,14 +54,14 @@ def _evaluated(system: ScoreSystem, score: tuple[float, ...]) -> ScoreEvaluation
     return evaluate(ScoreCase(system, score))
 
 
-def work_out(settings: Scoring, progress: Progress) -> Generator[tuple[str, None], None, Assessed]:
+def work_out(settings: ScoresSettings, progress: Progress) -> Generator[tuple[str, None], None, ShownScores]:
     """Assess the known scores, and then weigh the case. Before each stage, this yields its label."""
     known = settings.known
     yield "Calibrating out of fold", None
     bounded = settings.bounded or known.system is not None
     found = _assessed(known.system or known.scores, settings.calibration or None, bounded=bounded, progress=progress)
     if not (settings.case and found.system):
-        return Assessed(settings, found)
+        return ShownScores(settings, found)
     yield "Weighing the case", None
     computed = _evaluated(found.system, settings.case)
     case = replace(
@@ -73,4 +73,4 @@ def work_out(settings: Scoring, progress: Progress) -> Generator[tuple[str, None
         files=known.files,
     )
     evaluation = computed.reworded(case)
-    return Assessed(settings, found, Worked(evaluation, finding_of(evaluation)))
+    return ShownScores(settings, found, ShownCase(evaluation, finding_of(evaluation)))

@@ -1,4 +1,4 @@
-"""How the Voice page's controls follow one another, and its results."""
+"""How the Voice page's controls follow its results."""
 
 import math
 from collections.abc import Callable
@@ -13,23 +13,14 @@ from workbench.errors import InputError
 from workbench.ui import controls
 from workbench.ui.dashboard import Dashboard
 from workbench.ui.page import Drawing, Place
-from workbench.ui.transfer import TABLES, FilePicker
 from workbench.ui.voice.player import Player
-from workbench.ui.voice.tokens import TokenPicker
-from workbench.voice.views import UPLOAD, CaseView, Heard, RoseView, View, VoiceSettings
+from workbench.voice.views import CaseView, Heard, RoseView, View, VoiceSettings
 
 VoicePage = Dashboard[VoiceSettings, View]
 V = TypeVar("V", bound=View)
 
 _PARTS = {"trace": "Trace", "reference": "Suspect", "control": "Control", "population": "Other"}
-_OF_A_CASE = "trace", "trace_channel", "trace_time", "reference", "reference_channel", "reference_time", "control"
-_OF_PRC = "evidence", "measured", "smoothing", "pieces", "amount"
-
-
-def recordings(label: str, *, several: bool = True, listed: bool = False) -> FilePicker:
-    """A picker of sound files, and of their list too if they are ``listed``. A further pick adds to several."""
-    accept = ",".join([*voice.SUFFIXES, TABLES] if listed else voice.SUFFIXES)
-    return FilePicker(label, accept, multiple=several, adds=several, limit=voice.MAX_BYTES)
+OF_PRC = "evidence", "measured", "smoothing", "pieces", "amount"
 
 
 def in_view(kind: type[V], *cards: Place[V] | Callable[[V], Drawing]) -> list[Place[View]]:
@@ -44,32 +35,9 @@ def in_view(kind: type[V], *cards: Place[V] | Callable[[V], Drawing]) -> list[Pl
     return [guarded(card if isinstance(card, Place) else Place(card)) for card in cards]
 
 
-def _reveal(page: VoicePage, shown: object, *names: str) -> None:
+def reveal(page: VoicePage, shown: object, *names: str) -> None:
+    """Show or hide inputs by name."""
     controls.reveal(shown, *(page.inputs[name] for name in names))
-
-
-def show_what_applies(page: VoicePage) -> None:
-    view, data, model = (page.read(name) for name in ("view", "data", "model"))
-    case, rose, own = view == "case", view == "rose", data == UPLOAD and view != "rose"
-    _reveal(page, not rose, "data")
-    _reveal(page, case, "onward")
-    _reveal(page, case and not own, "truth")
-    _reveal(page, own, "population", "hint", "model", "player")
-    _reveal(page, own and case, *_OF_A_CASE)
-    _reveal(page, own and model == "file", "model_file")
-    _reveal(page, own and model == "hub", "model_id")
-    _reveal(page, own and model in ("file", "hub"), "window")
-    _reveal(page, not rose and not (own and model), "method")
-    _reveal(page, own and not model, "features")
-    _reveal(page, view == "mismatch", "channel", "degraded")
-    _reveal(page, rose, "tokens")
-    cast(TokenPicker, page.inputs["tokens"]).active = rose
-    # These wait for a result that has something for them to change, and never blink during a drag.
-    files = [page.controls[name].value for name in (*_OF_A_CASE, "population")]
-    if page.changed("subject", (view, data, files)):
-        _reveal(page, False, *_OF_PRC, "seconds", "listen", "plotted")
-        _reveal(page, own and page.read("sex"), "sex")
-        cast(Player, page.inputs["player"]).play(None)
 
 
 def fit_to_result(page: VoicePage, view: View) -> None:
@@ -78,9 +46,9 @@ def fit_to_result(page: VoicePage, view: View) -> None:
         segments = view.study.segments
         if page.changed("segments", segments):
             page.controls["plotted"].offer(segments, segments[:3])
-        _reveal(page, len(segments) > 1, "plotted")
+        reveal(page, len(segments) > 1, "plotted")
     if isinstance(view, CaseView):
-        _reveal(page, view.result and view.evaluation, *_OF_PRC)
+        reveal(page, view.result and view.evaluation, *OF_PRC)
         if view.result:
             _fit_to_scores(page, view.result)
 
@@ -91,17 +59,17 @@ def _fit_to_recordings(page: VoicePage, heard: Heard) -> None:
     if speech and page.changed("speech", list(speech.values())):
         labels = {key: f"{_PARTS[key.split()[0]]}: {one.name}" for key, one in speech.items()}
         controls.set_options(listen, labels, listen.value)
-    _reveal(page, speech, "listen")
+    reveal(page, speech, "listen")
     cast(Player, page.inputs["player"]).play(speech.get(listen.value))
 
     sexes = [name for name in heard.listed.by_sex if name] if heard.listed else []
     if speech and page.changed("sexes", sexes):
         controls.set_options(sex, {"": "all on the list"} | {name: name for name in sexes}, sex.value)
-    _reveal(page, len(sexes) > 1 and "trace" in heard.parts, "sex")
+    reveal(page, len(sexes) > 1 and "trace" in heard.parts, "sex")
 
     if (most := heard.most_seconds) and page.changed("most seconds", most):
         controls.set_range(page.controls["seconds"], 1, max(most, 1.5), max(most, 1))
-    _reveal(page, most > 1, "seconds")
+    reveal(page, most > 1, "seconds")
 
 
 def _fit_to_scores(page: VoicePage, result: voice.CaseResult) -> None:
