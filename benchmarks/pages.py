@@ -7,6 +7,7 @@ import statistics
 import sys
 import tempfile
 from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import timing  # isort: skip
@@ -19,6 +20,7 @@ from playwright.sync_api import TimeoutError, sync_playwright
 PAGES = ["explorer", "model-selection", "scores", "stability", "case", "courtroom", "voice"]
 LESSONS = [f"notebooks/{path.stem}" for path in sorted(Path(__file__).parents[1].glob("notebooks/*.ipynb"))]
 SLIDERS = ["σ", "τ", "m,", "n,", "λ"]
+UNFORESEEN = ["PageUp", "ArrowRight", "PageDown", "ArrowRight"]  # no step is like the last, so none is worked out ahead
 
 # The usual way to do this: four charts of ready numbers under interact.
 MATPLOTLIB = """
@@ -78,33 +80,41 @@ def cpu_seconds():
     return used
 
 
-def key_to_paint(visitor, handle, state=BOARD_DRAWN, steps=7):
-    """The median time of 21 presses, going out by some steps and back, and their mean CPU time."""
+def out_and_back(handle, steps=7):
+    keys = ["ArrowRight"] * steps + ["ArrowLeft"] * steps
+    return keys[::-1] if handle.evaluate("(track, steps) => track.valueAsNumber + steps > track.max", steps) else keys
+
+
+def key_to_paint(visitor, handle, keys, state=BOARD_DRAWN):
+    """The median time of 21 presses, after 7 to warm up, and their mean CPU time."""
     handle.focus()
-    times, keys = [], ["ArrowRight", "ArrowLeft"]
-    if handle.evaluate("(track, steps) => track.valueAsNumber + steps > track.max", steps):
-        keys.reverse()
-    for press in range(28):
+    times = []
+    for press, key in zip(range(28), cycle(keys)):
         if press == 7:
             start = cpu_seconds()
         visitor.page.evaluate(TIME_A_KEY, state)
-        visitor.page.keyboard.press(keys[press // steps % 2])
+        visitor.page.keyboard.press(key)
         times.append(visitor.page.evaluate("window.timed") / 1000)
         visitor.page.wait_for_timeout(100)  # the pause between a person's presses
     return statistics.median(times[7:]), (cpu_seconds() - start) / 21
 
 
-def report(job, ours, theirs, more=""):
-    cells = [job, timing.duration(ours[0]), f"{theirs[0] / ours[0]:.1f}×", f"{timing.duration(ours[1])} of CPU", more]
-    print("| " + " | ".join(filter(None, cells)) + " |", flush=True)
+def cells(ours, theirs):
+    return [timing.duration(ours[0]), f"{theirs[0] / ours[0]:.1f}×", f"{timing.duration(ours[1])} of CPU"]
 
 
-def time_slider(visitor, job, slider, theirs, drag=False):
+def report(*row):
+    print("| " + " | ".join(row) + " |", flush=True)
+
+
+def time_slider(visitor, job, slider, theirs, thorough=False):
     track = slider.get_by_role("slider")
     room = track.evaluate("(track) => Math.max(track.valueAsNumber, track.max - track.valueAsNumber)")
-    ours = key_to_paint(visitor, track, steps=min(7, room))
-    frames = f"{visitor.page.evaluate(HELD_DRAG, BOARD_DRAWN):.0f} frames a second" if drag else ""
-    report(job, ours, theirs, frames)
+    row = cells(key_to_paint(visitor, track, out_and_back(track, min(7, room))), theirs)
+    if thorough:
+        row.append(f"{visitor.page.evaluate(HELD_DRAG, BOARD_DRAWN):.0f} frames a second")
+        row += ["unforeseen", *cells(key_to_paint(visitor.settle(), track, UNFORESEEN), theirs)]
+    report(job, *row)
     visitor.settle()
 
 
@@ -124,16 +134,17 @@ def matplotlib_idiom(visitor, server):
     with suppress(TimeoutError):  # Voilà often hangs on the first visit to a page that uses interact
         visitor.page.goto(server.url("matplotlib"), timeout=10_000)
     visitor.open(server.url("matplotlib"), board=False).page.wait_for_selector(".widget-output img")
-    theirs = key_to_paint(visitor, visitor.page.locator(".noUi-handle"), IMAGE_DRAWN)
-    report("matplotlib under interact", theirs, theirs)
+    handle = visitor.page.locator(".noUi-handle")
+    theirs = key_to_paint(visitor, handle, out_and_back(handle), IMAGE_DRAWN)
+    report("matplotlib under interact", *cells(theirs, theirs))
     return theirs
 
 
 def explorer(visitor, server, theirs):
     for data in "peaked", "nfi-glass":
-        visitor.open(server.url("explorer", f"data={data}"))
         for label in SLIDERS:
-            time_slider(visitor, f"Explorer, {data}: {label.strip(',')}", visitor.slider(label), theirs, drag=True)
+            visitor.open(server.url("explorer", f"data={data}&story="))
+            time_slider(visitor, f"Explorer, {data}: {label.strip(',')}", visitor.slider(label), theirs, thorough=True)
 
 
 def other_sliders(visitor, server, theirs):

@@ -126,6 +126,7 @@ def test_cards_out_of_sight_wait_until_the_browser_asks_for_them():
         dashboard.set(count=count)
     top, bottom = dashboard.board.frame["cards"]
     assert ("count=3" in top["html"], "html" in bottom, drawn) == (True, False, [1])
+    dashboard._look_ahead(dashboard.controls["count"], 3)  # as at a slider's end, where the next step is this one
     dashboard.board.handlers["catch-up"]()
     assert (dashboard.board.frame["cards"][1]["html"], drawn) == ("3", [1, 3])
 
@@ -160,5 +161,5 @@ def test_looking_ahead_gives_up_on_slow_work():
         while True:
             progress(1, 2)
 
-    attempt_briefly(endless)
+    assert attempt_briefly(endless) is None
     assert stages == ["first"]

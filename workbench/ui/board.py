@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,7 @@ class Card:
     font_size: int = 13
     postponed: bool = False
 
+    @cached_property
     def packed(self) -> Json:
         """What the browser needs to draw it."""
         layout = {"name": self.name, "span": self.span, "rows": self.rows, "plain": self.plain}
@@ -106,7 +108,7 @@ class Board(anywidget.AnyWidget):
         self._set(cards, state=state, message=message, cancellable=cancellable)
 
     def _set(self, cards: Sequence[Card], **status: object) -> None:
-        packed = [card.packed() for card in cards]
+        packed = [card.packed for card in cards]
         self.cards = {card.name: card for card in cards}
         self.frame = {"serial": self.frame["serial"] + 1, "cards": packed, **status}
 

@@ -3,10 +3,9 @@
 import dataclasses
 import inspect
 import math
-import re
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Generic, Self, cast
@@ -17,11 +16,11 @@ import traitlets
 from workbench.cache import cached
 from workbench.errors import InputError
 from workbench.ui import controls
-from workbench.ui.board import Card
-from workbench.ui.excerpt import only, require_known
+from workbench.ui.drawing import CardDrawer
+from workbench.ui.excerpt import require_known
 from workbench.ui.job import BRIEF_SECONDS, Job, attempt_briefly
 from workbench.ui.memory import Memory
-from workbench.ui.page import Page, Picker, Place, Result, Settings
+from workbench.ui.page import Page, Picker, Result, Settings
 from workbench.ui.panel import Panel
 from workbench.ui.transfer import FilePicker
 
@@ -85,7 +84,7 @@ class Dashboard(Panel, Generic[Settings, Result]):
         require_known("control", start, dict.fromkeys([*own, *self._fields]))
         self._fixed = {name: value for name, value in start.items() if name not in own}
         self.opening = {name: start[name] for name in own if name in start}
-        self._places, self._show = self._chosen_places(show), show
+        self._drawer = CardDrawer(page, show)
         self._takes_progress = "progress" in inspect.signature(page.compute).parameters
         self._job: Job | None = None
         self._work = cached(2)(page.compute)
@@ -94,9 +93,8 @@ class Dashboard(Panel, Generic[Settings, Result]):
         self._seen: dict[str, object] = {}
         self._deferred: dict[str, object] = {}
         self._followed = False
-        self._drawn: list[list[Card]] = [[] for _ in self._places]
 
-        super().__init__(lambda **_: self._cards(self.result), own, self._rail_for(sliders, own), start=False)
+        super().__init__(lambda **_: self._drawer.cards(self.result), own, self._rail_for(sliders, own), start=False)
         controls.reveal(False, *(self.inputs[name] for name in self._fixed if name in self.inputs))
         self.board.handlers |= {
             "pick": self._pick,
@@ -110,14 +108,6 @@ class Dashboard(Panel, Generic[Settings, Result]):
             if hasattr(widget, "attach"):
                 widget.attach(self)
         self.set(**self.opening)
-
-    def _chosen_places(self, show: Sequence[str] | None) -> list[Place[Result]]:
-        places = [card if isinstance(card, Place) else Place(card) for card in self.page.cards]
-        if show is None:
-            return places
-        wanted = [re.sub(r"-\d+$", "", name) for name in show]  # a function may draw a numbered series of cards
-        require_known("card", wanted, dict.fromkeys(place.name for place in places))
-        return [place for place in places if place.name in (*wanted, *self.page.always)]
 
     def _rail_for(self, sliders: Sequence[str] | None, own: Mapping[str, widgets.Widget]) -> list[widgets.Widget]:
         page = self.page
@@ -210,7 +200,7 @@ class Dashboard(Panel, Generic[Settings, Result]):
             self.read(name)
 
     def _control_changed(self, change: traitlets.Bunch) -> None:
-        """If a slider got a quick answer and now rests, its next step is worked out meanwhile, for the caches."""
+        """If a slider got a quick answer and now rests, its next step is worked out and drawn meanwhile."""
         if self._looking_ahead:
             self._looking_ahead.cancel()
         start = time.monotonic()
@@ -223,10 +213,9 @@ class Dashboard(Panel, Generic[Settings, Result]):
         with self.lock, suppress(Exception):  # whatever goes wrong is reported if the slider does go there
             step = {name: _as_setting(slider.onward(before)) for name, each in self.controls.items() if each is slider}
             settings = dataclasses.replace(self.settings, **step)  # type: ignore[type-var]
-            if self._takes_progress:
-                attempt_briefly(partial(self.page.compute, settings))
-            else:
-                self._work(settings)
+            work = partial(self.page.compute, settings)
+            if (result := attempt_briefly(work) if self._takes_progress else self._work(settings)) is not None:
+                self._drawer.draw_ahead(cast(Result, result), self.board.out_of_sight)
 
     def _update(self) -> None:
         """Compute and draw again. Work on earlier settings stops, but for cached parts that are still wanted."""
@@ -261,13 +250,14 @@ class Dashboard(Panel, Generic[Settings, Result]):
         result = cast(Result | None, job.result) if job else self._result
         if result is not None and not self._follow(result):
             return False
+        was_quick = self.board.frame["state"] == "ready" and (job is None or job.finished)
+        cards = [] if result is None else self._drawer.cards(result, self.board.out_of_sight if was_quick else ())
         if job and not job.finished:
             self.board.progress = 0
-            self.board.say(f"{job.label}…", "busy", cancellable=True, cards=self._cards(result))
+            self.board.say(f"{job.label}…", "busy", cancellable=True, cards=cards)
         else:
             self._result = result
-            was_quick = self.board.frame["state"] == "ready"
-            self.board.show(self._cards(result, postpone=self.board.out_of_sight if was_quick else ()))
+            self.board.show(cards)
         return True
 
     def _follow(self, result: Result) -> bool:
@@ -281,22 +271,10 @@ class Dashboard(Panel, Generic[Settings, Result]):
                 self.put(name, value)
         return self.values == before
 
-    def _cards(self, result: Result | None, postpone: Collection[str] = ()) -> list[Card]:
-        """A slider need not wait for the cards in ``postpone``. The browser asks for them when it pauses or scrolls."""
-
-        def draw(place: Place[Result], before: list[Card]) -> list[Card]:
-            if before and all(card.name in postpone for card in before):
-                return [dataclasses.replace(card, postponed=True) for card in before]
-            return [] if result is None else place.cards(result)
-
-        self._drawn = list(map(draw, self._places, self._drawn))
-        cards = [card for drawn in self._drawn for card in drawn]
-        return cards if self._show is None else only(cards, list(dict.fromkeys([*self._show, *self.page.always])))
-
     def _catch_up(self) -> None:
         with self.lock, self.describe_errors():
-            if any(card.postponed for card in self.board.cards.values()):
-                self.board.complete(self._cards(self.result))
+            if self.board.frame["state"] == "ready" and any(card.postponed for card in self.board.cards.values()):
+                self.board.complete(self._drawer.cards(self.result))
 
     def _job_changed(self) -> None:
         is_current = True

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 
 from workbench.progress import Progress
 
@@ -17,18 +17,24 @@ class Cancelled(BaseException):
     """Raised inside work that is no longer wanted. Like ``KeyboardInterrupt``, it passes ``except Exception``."""
 
 
-def attempt_briefly(work: Callable[[Progress], object]) -> None:
-    """Run a job's work here and now, for what it leaves in caches, and give up if it is slow."""
+def attempt_briefly(work: Callable[[Progress], object]) -> object:
+    """Run a job's work here and now. Returns its result, or None if it is too slow."""
     deadline = time.monotonic() + BRIEF_SECONDS
 
     def progress(done: int, total: int) -> None:
         if time.monotonic() > deadline:
             raise Cancelled
 
-    with suppress(Cancelled):
-        if isinstance(stages := work(progress), Generator):
-            for _ in stages:
-                progress(0, 1)
+    try:
+        outcome = work(progress)
+        while isinstance(outcome, Generator):
+            next(outcome)
+            progress(0, 1)
+    except StopIteration as end:
+        return end.value
+    except Cancelled:
+        return None
+    return outcome
 
 
 class Job(threading.Thread):

@@ -1,0 +1,52 @@
+"""From a page's result to its cards, with no more work than a slider has to wait for."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any, Generic, NamedTuple
+
+from workbench.ui.board import Card
+from workbench.ui.excerpt import only, require_known
+from workbench.ui.page import Page, Place, Result
+
+
+class _Drawn(NamedTuple):
+    result: object
+    postponed: Collection[str]
+    cards: list[list[Card]]  # for each place
+
+
+class CardDrawer(Generic[Result]):
+    """Draws a page's cards, or those named in ``show``."""
+
+    def __init__(self, page: Page[Any, Result], show: Sequence[str] | None) -> None:
+        places = [card if isinstance(card, Place) else Place(card) for card in page.cards]
+        if show is not None:
+            wanted = [re.sub(r"-\d+$", "", name) for name in show]  # a function may draw a numbered series of cards
+            require_known("card", wanted, dict.fromkeys(place.name for place in places))
+            places = [place for place in places if place.name in (*wanted, *page.always)]
+            show = list(dict.fromkeys([*show, *page.always]))
+        self._places, self._show = places, show
+        self._latest: list[list[Card]] = [[] for _ in places]
+        self._ahead: _Drawn | None = None
+
+    def cards(self, result: Result, postpone: Collection[str] = ()) -> list[Card]:
+        """The cards of a result. Those in ``postpone`` only keep their places."""
+        ahead = self._ahead
+        if ahead and ahead.result is result and ahead.postponed == postpone:
+            self._latest = ahead.cards
+        else:
+            self._latest = self._by_place(result, postpone)
+        return only([card for cards in self._latest for card in cards], self._show)
+
+    def draw_ahead(self, result: Result, postpone: Collection[str]) -> None:
+        """Have the cards ready for a result that may be wanted next."""
+        self._ahead = _Drawn(result, postpone, self._by_place(result, postpone))
+
+    def _by_place(self, result: Result, postpone: Collection[str]) -> list[list[Card]]:
+        def draw(place: Place[Result], before: list[Card]) -> list[Card]:
+            if before and all(card.name in postpone for card in before):
+                return [replace(card, postponed=True) for card in before]
+            return place.cards(result)
+
+        return list(map(draw, self._places, self._latest))
