@@ -74,7 +74,7 @@ def test_a_table_holds_the_quantities_that_its_columns_name():
     neutral = charts.ece(performance).table().query("series == 'neutral'")
     prior = neutral["Prior odds of one source"] / (1 + neutral["Prior odds of one source"])
     assert neutral["Uncertainty left (bits)"].tolist() == pytest.approx(entropy([prior, 1 - prior], base=2))
-    assert set((3 * charts.det(performance).table().iloc[:, 1]).round(2)) <= {0, 1, 2, 3}
+    assert set((3 * charts.det(performance).table().iloc[:, 1]).round(9)) <= {0, 1, 2, 3}
 
 
 def test_a_picture_has_its_title_and_every_name_of_its_legend_above_the_curves():

@@ -181,18 +181,24 @@ def det(systems: Systems) -> Plot:
     domain = (float(ndtri(0.00005)), float(ndtri(0.6)))
     ticks = {float(ndtri(rate)): f"{100 * rate:g}%" for rate in _RATES}
     marks: list[Mark] = [Line(domain, domain, color=theme.MUTED, dash=theme.DOTTED, width=1)]
+    across, up = "Different-source pairs above the threshold", "Same-source pairs below it"
+    numbers: dict[str, list] = {"series": [], across: [], up: []}  # a rate of zero has no place on these axes
     for name, performance, color, dash in _each(systems):
         curves = performance.det_curves()
         x, y = (np.maximum(curves[f"false_{kind}_probit"], domain[0]) for kind in ("positive", "negative"))
+        numbers["series"] += [name] * len(x)
+        numbers[across] += list(curves["false_positive"])
+        numbers[up] += list(curves["false_negative"])
         equal = ndtri(performance.eer)
         marks += [Line(x, y, name=name, color=color, dash=dash, width=2.2), Points(equal, equal, color=color)]
     return Plot(
         "Detection error trade-off (DET)",
-        Axis("Different-source pairs above the threshold", domain, ticks, "probit"),
-        Axis("Same-source pairs below it", domain, ticks, "probit"),
+        Axis(across, domain, ticks, "probit"),
+        Axis(up, domain, ticks, "probit"),
         marks,
         "Nearer the lower left is better. A dot marks the equal error rate. Rates of zero lie along the edges.",
         legend=_legend(systems),
+        numbers=numbers,
     )
 
 
