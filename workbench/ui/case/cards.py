@@ -45,7 +45,9 @@ def headline(shown: ShownCase) -> str:
     else:
         result = _result(evaluation, finding) if finding.reportable else refusal(evaluation.verdict, _ADVICE)
         warnings = finding.warnings
-    about = [say("report.simulated")] if evaluation.simulated else []
+    about = [say("report.simulated")] if evaluation.case.simulated else []
+    if evaluation.simulated and not about:  # the user's own evidence may have met a practice system
+        warnings = [say("report.simulated"), *warnings]
     if isinstance(evaluation, MeasurementEvaluation):
         about.append(f"Features used: {listing(evaluation.system.used_features, 60)}.")
     about += [_origin(evaluation), finding.draft_notice if finding else ""]
