@@ -8,6 +8,7 @@ import sys
 import time
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,10 @@ import workbench as wb
 from workbench.systems.checks import CODES, Checks
 from workbench.systems.recommended import Recommended
 from workbench.systems.rivals import fit_rivals
-from workbench.systems.tails import within_spread
+from workbench.systems.tails import evenly, within_spread
 
-SOURCES = 120  # of each table, for each kind of slip
+SOURCES = 120  # of each table, for each slip
+FEW = 20  # sources in a small background
 AT_ONCE = 40  # cases
 CONFIDENT = 1  # a log10 LR
 
@@ -49,6 +51,12 @@ def tasks(folder):
     wide = np.log(vowels.pivot(index=["source", "replicate"], columns="vowel", values=["f1", "f2", "f3"]))
     wide.columns = [" ".join(map(str, name)) for name in wide.columns]
     yield "vowels", halves(wide.reset_index().drop(columns="replicate"))
+    tokens = pd.read_csv(folder / "tables" / "qb_vowels.csv")
+    tokens["quarter"] = np.ceil(4 * tokens.groupby("source")["time"].rank(pct=True))
+    tokens = tokens[tokens["vowel"].isin(tokens["vowel"].value_counts().index[:4])]
+    wide = tokens.pivot_table(["F1_50", "F2_50"], ["source", "quarter"], "vowel").dropna()
+    wide.columns = [" ".join(name) for name in wide.columns]
+    yield "qb-vowels", halves(wide.groupby("source").filter(lambda rows: len(rows) > 1).droplevel(1).reset_index())
     for path in sorted((folder / "replicates").glob("*.csv")):
         yield path.stem, halves(pd.read_csv(path))
 
@@ -116,19 +124,20 @@ class Slips:
         return x, np.vectorize(lambda value: float(f"{value:.4g}"))(x), x.size > 1
 
     def kinds(self):
+        """Each slip's kind, its name, and what makes it."""
         places = {"one sample": (True, False), "both samples": (True, True)}
         places |= {"one column of one": (False, False), "one column of both": (False, True)}
-        for place, (whole, both) in places.items():
-            yield f"× or ÷ 10, {place}", partial(self.scale, powers=[-1, 1], whole=whole, both=both)
-            yield f"× or ÷ 1,000 or 10,000, {place}", partial(self.scale, powers=[-4, -3, 3, 4], whole=whole, both=both)
-            yield f"Logs against plain, {place}", partial(self.logs, whole=whole, both=both)
-        yield "Outside the background", self.outside
-        yield "A foreign row", self.foreign
-        yield "One cell of -999 or 9999", partial(self.sentinel, codes=[-999, 9999])
-        yield "One cell of 0", partial(self.sentinel, codes=[0])
-        yield "Given twice, reordered", self.twice
-        yield "Given twice, one row", self.partly_twice
-        yield "Given twice, to 4 figures", self.rounded_twice
+        changes = {"× or ÷ 10": partial(self.scale, powers=[-1, 1]), "Logs against plain": self.logs}
+        changes["× or ÷ 1,000 or 10,000"] = partial(self.scale, powers=[-4, -3, 3, 4])
+        for (name, change), (place, (whole, both)) in product(changes.items(), places.items()):
+            yield "Other units or scale", f"{name}, {place}", partial(change, whole=whole, both=both)
+        yield "Outside the background", "A third of the features far off", self.outside
+        yield "Several sources", "A foreign row", self.foreign
+        yield "A sentinel", "One cell of -999 or 9999", partial(self.sentinel, codes=[-999, 9999])
+        yield "A sentinel", "One cell of 0", partial(self.sentinel, codes=[0])
+        yield "One sample given twice", "Given twice, reordered", self.twice
+        yield "One sample given twice", "Given twice, to 4 figures", self.rounded_twice
+        yield "One row in both samples", "One row in both samples", self.partly_twice
 
 
 def each_source(table):
@@ -151,17 +160,19 @@ def run(checks, xs, ys):
 
 
 def slipped(checks, controls, recovereds, sources):
-    """A row for each spoilt case. An LR is wrong if it is confidently against the truth, and was not so before."""
+    """A row for each spoilt case. An LR misleads if it is confidently against the truth, and was not so before."""
     slips = Slips(checks.background, controls, recovereds)
     xs, ys = each_source(controls)[:sources], each_source(recovereds)[:sources]
     xs, ys, sign = xs + xs, ys + ys[1:] + ys[:1], np.repeat([1, -1], len(xs))
-    right_before = run(checks, xs, ys)[0] * sign > -CONFIDENT
-    for kind, slip in slips.kinds():
+    before = run(checks, xs, ys)[0] * sign
+    for kind, name, slip in slips.kinds():
         new_xs, new_ys, shows = zip(*map(slip, xs, ys), strict=True)
         lrs, stopped = run(checks, new_xs, new_ys)
-        wrong = (lrs * sign <= -CONFIDENT) & right_before
+        misleads = (lrs * sign <= -CONFIDENT) & (before > -CONFIDENT)
+        hides = (sign > 0) & (before >= CONFIDENT) & (lrs < 0)
         altered = [not np.array_equal(*pair) for pair in zip(ys, new_ys, strict=True)]
-        yield pd.DataFrame({"kind": kind, "shows": shows, "stopped": stopped, "wrong": wrong & ~stopped})[altered]
+        found = {"shows": shows, "stopped": stopped, "misleads": misleads, "hides": hides}
+        yield pd.DataFrame({"kind": kind, "slip": name, **found})[altered]
 
     # A feature with one value for each source is left out. Different values then mean different sources.
     background = checks.background
@@ -169,8 +180,28 @@ def slipped(checks, controls, recovereds, sources):
     wider = replace(background, values=values, features=(*background.features, "left out"))
     marked = ([np.column_stack([rows, np.full(len(rows), mark)]) for rows in side] for side, mark in ((xs, 1), (ys, 2)))
     lrs, stopped = run(Checks(wider, checks.method, background.features, checks.rivals), *marked)
-    found = {"shows": True, "stopped": stopped, "wrong": (lrs >= CONFIDENT) & ~stopped}
-    yield pd.DataFrame({"kind": "Differ on a feature left out, LR above 1", **found})[lrs > 0]
+    found = {"shows": True, "stopped": stopped, "misleads": lrs >= CONFIDENT, "hides": False}
+    yield pd.DataFrame({"kind": "A feature left out", "slip": "They differ in it, with an LR above 1", **found})[
+        lrs > 0
+    ]
+
+
+def against_one_row(checks, controls, recovereds):
+    """The method's unbounded log10 LRs of each control against one row: of its own source, and of the others."""
+    lrs = checks.method.scorer.log10_lrs(controls, recovereds.take(recovereds.by_source[recovereds.starts]))
+    return np.diag(lrs), lrs[~np.eye(len(lrs), dtype=bool)]
+
+
+def ceiling(lrs, sources):
+    """The share of foreign rows found by a test that is told which row to doubt, at a limit set with hindsight."""
+    own, foreign = map(np.concatenate, zip(*lrs, strict=True))
+    return np.mean(foreign < np.quantile(own, 0.05 if sources < 50 else 0.02))
+
+
+def checks_of(background):
+    method = Recommended().learn(background)
+    rivals = fit_rivals(background.select(method.used_features), None, None, 0)
+    return Checks(background, method, method.used_features, rivals)
 
 
 def genuine(checks, controls, recovereds):
@@ -180,6 +211,11 @@ def genuine(checks, controls, recovereds):
     return pd.DataFrame({"same": np.eye(len(lrs), dtype=bool).ravel(), "log10_lr": lrs.ravel(), **flagged})
 
 
+def matches_stopped(pairs):
+    stopped = pairs.loc[pairs["same"], list(CODES)].any(axis=1)
+    return f"{stopped.sum()} of {len(stopped):,}"
+
+
 def cost(pairs):
     stopped, same = pairs[list(CODES)].any(axis=1), pairs["same"]
     before, after = (
@@ -187,7 +223,7 @@ def cost(pairs):
         for lrs in (pairs["log10_lr"], pairs["log10_lr"].where(~stopped, 0))
     )
     return {
-        "True matches stopped": f"{stopped[same].sum()} of {same.sum()}",
+        "True matches stopped": matches_stopped(pairs),
         "Other pairs stopped": f"{stopped[~same].mean():.2%}",
         "Cllr unchecked": f"{before:.4f}",
         "Cllr checked": f"{after:.4f}",
@@ -196,14 +232,14 @@ def cost(pairs):
 
 
 def outcome(cases):
-    shown, hidden = cases[cases["shows"]], cases[~cases["shows"]]
+    misleading = cases[cases["misleads"]]
     return {
         "Cases": f"{len(cases):,}",
         "Stopped": f"{cases['stopped'].mean():.1%}",
         "Could show": f"{cases['shows'].mean():.0%}",
-        "Stopped, of those": f"{shown['stopped'].mean():.1%}",
-        "Stopped, of the rest": f"{hidden['stopped'].mean():.0%}" if len(hidden) else "",
-        "Confidently wrong": f"{shown['wrong'].sum()} + {hidden['wrong'].sum()}",
+        "Stopped, of those": f"{cases['stopped'][cases['shows']].mean():.1%}",
+        "Misleading, unchecked": f"{len(misleading):,}",
+        "Misleading, checked": f"{(~misleading['stopped']).sum():,}",
     }
 
 
@@ -221,12 +257,11 @@ def speed(background, controls, recovereds):
 
     method, fitting = timed(Recommended().learn, background)
     rivals, of_rivals = timed(fit_rivals, background, None, None, 0)
-    checks, of_checks = timed(Checks, background, method, method.used_features, rivals)
+    checks = Checks(background, method, method.used_features, rivals)
     lrs, comparing = timed(method.log10_lrs, controls, recovereds)
     checking = timed(checks.flagged, controls, recovereds, lrs)[1]
     rows = {
         "Fitting the other models": (of_rivals, fitting, "fitting the method"),
-        "Building the checks": (of_checks, fitting, "fitting the method"),
         "Checking all pairs": (checking, comparing, "their LRs"),
     }
     return {job: {"CPU": f"{t:.2f} s", "Ratio": f"{t / base:.2f} of {name}"} for job, (t, base, name) in rows.items()}
@@ -234,27 +269,34 @@ def speed(background, controls, recovereds):
 
 def main(folder):
     show("NFI glass", speed(*next(tasks(folder))[1][0]))
-    costs, cases = {}, []
+    costs, cases, ceilings, everything = {}, [], {}, []
     for name, splits in tasks(folder):
-        splits, pairs, start = list(splits), [], time.process_time()
-        for background, controls, recovereds in splits:
-            method = Recommended().learn(background)
-            rivals = fit_rivals(background.select(method.used_features), None, None, 0)
-            checks = Checks(background, method, method.used_features, rivals)
-            pairs.append(genuine(checks, controls, recovereds))
-            cases += [part.assign(table=name) for part in slipped(checks, controls, recovereds, SOURCES // len(splits))]
-        costs[name] = {"Sources": str(len(background.counts)), **cost(pd.concat(pairs))}
-        print(f"{name}: {time.process_time() - start:.0f} s", file=sys.stderr)
-    cases = pd.concat(cases)
+        splits, pairs, with_few, single = list(splits), [], [], []
+        for background, *samples in splits:
+            checks = checks_of(background)
+            pairs.append(genuine(checks, *samples))
+            with_few.append(genuine(checks_of(evenly(background, FEW)), *samples))
+            single.append(against_one_row(checks, *samples))
+            cases += [part.assign(table=name) for part in slipped(checks, *samples, SOURCES // len(splits))]
+        sources, pairs, with_few = len(background.counts), pd.concat(pairs), pd.concat(with_few)
+        costs[name] = {
+            "Sources": str(sources),
+            **cost(pairs),
+            f"True matches, {FEW} sources": matches_stopped(with_few),
+        }
+        ceilings[name] = ceiling(single, sources)
+        everything.append((pairs, with_few))
+    pairs, with_few = map(pd.concat, zip(*everything, strict=True))
+    costs["All"] = {"Sources": "", **cost(pairs), f"True matches, {FEW} sources": matches_stopped(with_few)}
+    cases = pd.concat(cases, ignore_index=True)
     show("Genuine cases", costs)
-    show("Slip", {kind: outcome(part) for kind, part in cases.groupby("kind", sort=False)})
-    print("\nBy table: % stopped of those that could show / of all, and in brackets the confident wrong LRs.")
-    cells = {kind: {} for kind in cases["kind"].unique()}
-    for (kind, name), part in cases.groupby(["kind", "table"], sort=False):
-        shown = f"{100 * part['stopped'][part['shows']].mean():.0f}" if part["shows"].any() else "-"
-        wrong = f" ({part['wrong'].sum()})" if part["wrong"].any() else ""
-        cells[kind][name] = f"{shown}/{100 * part['stopped'].mean():.0f}{wrong}"
-    show("Slip", {kind: {name: row.get(name, "") for name in costs} for kind, row in cells.items()})
+    for column in "kind", "slip":
+        show(column.title(), {name: outcome(part) for name, part in cases.groupby(column, sort=False)})
+    hiding = cases.query("hides and slip == 'A foreign row'")["stopped"]
+    print(f"\nA foreign row took {len(hiding)} true matches from 10 or more to below 1. {hiding.sum()} were stopped.")
+    by_table = cases.pivot_table("stopped", "slip", "table", sort=False)
+    by_table.loc["A foreign row: the ceiling"] = ceilings
+    show("Stopped", by_table.assign(mean=by_table.mean(axis=1)).map("{:.0%}".format).to_dict("index"))
 
 
 if __name__ == "__main__":

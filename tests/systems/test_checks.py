@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 import workbench as wb
 from workbench.systems.checks import CAUTIONS, CODES, Checks
 from workbench.systems.method import OneModel
+from workbench.systems.population import Population
 from workbench.systems.rivals import fit_rivals, opposed
 from workbench.systems.tails import tail_limit
+from workbench.systems.units import Scales
 
 FEATURES = ("a", "b", "c", "d", "grade")
 
@@ -95,8 +97,8 @@ def test_names_and_order_in_the_background_change_nothing(checks, seed):
     other = Checks(shuffled, checks.method, FEATURES[:4], checks.rivals)
     x, y = spoilt_cases(seed, 45)
     np.testing.assert_equal(flagged(other, x, y), flagged(checks, x, y))
-    np.testing.assert_allclose(other.scatter.split(x).unlikeness, checks.scatter.split(x).unlikeness, atol=1e-9)
-    np.testing.assert_allclose(np.sort(other.scatter.known), np.sort(checks.scatter.known))
+    np.testing.assert_allclose(other.scatter.split(x).evidence, checks.scatter.split(x).evidence, atol=1e-9)
+    assert other.scatter.limit == pytest.approx(checks.scatter.limit)
 
 
 @pytest.mark.parametrize(("sources", "most"), [(20, 0.05), (150, 0.02)])
@@ -126,10 +128,12 @@ def test_tiny_values_in_a_feature_that_passes_through_zero_show_by_their_scatter
     rng = np.random.default_rng(0)
     sources = np.repeat(np.arange(200), 3)
     background = wb.Measurements(rng.normal(size=(200, 3))[sources] + rng.normal(0, 0.1, (600, 3)), sources, "abc")
-    extent = Checks(background, None, "abc", {}).extent
+    checks, other = Checks(background, None, "abc", {}), background.take([0])
     near_zero = np.array([[0.03, 1.1, -0.5], [-0.06, 1.2, -0.4], [0.01, 1.0, -0.6]])
-    assert not extent.outside(wb.Measurements(near_zero, ["case"] * 3, "abc"))
-    assert extent.outside(wb.Measurements(near_zero / [1, 10_000, 1], ["case"] * 3, "abc"))
+    assert checks.concerns(wb.Measurements(near_zero, ["case"] * 3, "abc"), other, -1) == []
+    [note] = checks.concerns(wb.Measurements(near_zero / [1, 10_000, 1], ["case"] * 3, "abc"), other, -1)
+    assert (note.code, note.values["features"]) == ("outside", ["b"])
+    assert "multiplied by 10,000" in note
 
 
 def test_a_zero_is_a_reading_where_the_background_has_many():
@@ -192,7 +196,7 @@ def test_ordinary_values_in_an_unheard_of_combination_are_outside():
     odd = glass.values.mean(axis=0) + glass.values.std(axis=0) * [2.5, -2.5, 0, 0, 0, 0, 0]  # K and Rb go together
     x, y = wb.Measurements([odd], ["case"], glass.features), glass.take([0])
     [note] = Checks(glass, None, glass.features, {}).concerns(x, y, -2.0)
-    assert "its combination of features" in note
+    assert "given its other features" in note
 
 
 def test_checks_survive_being_pickled_for_a_shared_cache(checks):
@@ -200,13 +204,31 @@ def test_checks_survive_being_pickled_for_a_shared_cache(checks):
     np.testing.assert_equal(flagged(pickle.loads(pickle.dumps(checks)), x, y), flagged(checks, x, y))
 
 
-def test_a_rare_source_in_one_skewed_feature_gives_the_others_leeway():
+def test_rare_sources_in_one_feature_make_a_slip_less_evident_in_the_others():
     rng, sources = np.random.default_rng(5), np.arange(150) // 3
-    logs = rng.uniform(0, 1.2, (50, 5))[sources] + rng.normal(0, 0.02, (150, 5))
+    logs = rng.normal(0, 0.25, (50, 5))[sources] + rng.normal(0, 0.02, (150, 5))
     background = wb.Measurements(10**logs, sources, FEATURES)
-    rare = replace(background, values=background.values * np.where(background.codes[:, None] == 0, [60, 1, 1, 1, 1], 1))
-    typical = np.median(background.values, axis=0)
-    lenient, wary = (Checks(table, None, FEATURES, {}).extent for table in (rare, background))
-    assert wary.outside(sample([typical * [1, 40, 1, 1, 1]]))
-    assert not lenient.outside(sample([typical * [1, 40, 1, 1, 1]]))
-    assert lenient.outside(sample([typical * [1, 1000, 1, 1, 1]]))
+    rare = replace(background, values=background.values * np.where(sources[:, None] < 3, [60, 1, 1, 1, 1], 1))
+    odd = [[1, 100, 1, 1, 1], [1, 1e5, 1, 1, 1]]
+    lenient, wary = (
+        Scales(Population(table), wb.Measurements(odd, range(2), FEATURES)) for table in (rare, background)
+    )
+    assert lenient.evidence[0, 1] < wary.evidence[0, 1]
+    assert lenient.evidence[1, 1] > np.log10(50)
+
+
+def test_the_evidence_of_a_slip_is_the_likelihood_ratio_where_that_is_known():
+    """Log-normal sources with a standard deviation of 0.4 decades, read once, and the slip of a factor of 10."""
+    rng, sources = np.random.default_rng(0), np.arange(6000) // 2
+    background = wb.Measurements(10 ** rng.normal(rng.normal(0, 0.4, 3000)[sources], 0.03)[:, None], sources, "a")
+    decades = np.array([0.7, 0.8, 1.0])
+    found = Scales(Population(background), wb.Measurements(10 ** decades[:, None], range(3), "a")).evidence[:, 1]
+    np.testing.assert_allclose(found, (decades**2 - (decades - 1) ** 2) / (2 * 0.4**2) / np.log(10), rtol=0.15)
+
+
+def test_a_single_number_given_twice_is_stopped_where_replicates_seldom_tie():
+    background = wb.simulate("normal", sources=60)
+    for decimals, found in ((1, []), (4, ["same-rows"])):
+        table = replace(background, values=background.values.round(decimals))
+        x = wb.Measurements([[round(0.5123, decimals)]], ["case"], table.features)
+        assert [note.code for note in Checks(table, None, table.features, {}).concerns(x, x, 1.0)] == found

@@ -4,7 +4,7 @@ Every rule is written once, for a table of control by recovered samples. One cas
 """
 
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +13,18 @@ from workbench.arrays import Floats, Mask
 from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models import Model
+from workbench.models.base import Pairs
 from workbench.notes import Note
 from workbench.systems import concerns
 from workbench.systems.copies import Copies
+from workbench.systems.method import Method
 from workbench.systems.mixed import Scatter
-from workbench.systems.outside import Extent
-from workbench.systems.readings import TELLING, Readings
+from workbench.systems.population import Population, population_of
+from workbench.systems.readings import DECISIVE, DOUBTFUL, TELLING, Readings, either_way
 from workbench.systems.rivals import opposed
 from workbench.systems.sentinels import Sentinels
-from workbench.systems.tails import any_of_each, ranges, varies
-from workbench.systems.units import Slip, other_scales, undone
+from workbench.systems.tails import any_of_each, ranges
+from workbench.systems.units import Scales, log10_priors
 
 CODES = ("sentinel", "outside", "units", "mixed", "same-rows", "left-out-feature", "models-disagree")
 
@@ -60,7 +62,7 @@ class Checks:
     background
         The sources that the method was fitted on.
     method
-        The fitted method. Without it, only anomalies that stop every comparison of a sample are looked for.
+        The fitted method. Unless it is calibrated, the checks that rest on its LRs are left out.
     used
         The features that the method uses.
     rivals
@@ -78,14 +80,24 @@ class Checks:
     def __init__(
         self, background: Measurements, method: Model | None, used: Collection[str], rivals: Mapping[str, Model]
     ) -> None:
-        self.background, self.rivals, self.method = background, rivals, method
-        spread_out = np.ptp(background.values, axis=0) > 0
-        self._sentinels, self._copies = Sentinels(background), Copies(background)
-        self.extent = Extent(background) if spread_out.any() else None
-        self.scatter = Scatter(background) if varies(background).any() else None
+        self.background, self.rivals = background, rivals
+        self.method = method if isinstance(method, Method) and method.is_calibrated else None
+        self.scatter = Scatter(background, self.method.scorer) if self.method else None
         self._left_out = [column for column, feature in enumerate(background.features) if feature not in used]
         rounding = 1e-9 * np.abs(background.values).max(axis=0)
         self._largest_gap = _LEFT_OUT_MARGIN * ranges(background).max(axis=0) + rounding
+
+    @cached_property
+    def _population(self) -> Population | None:
+        return population_of(self.background)
+
+    @cached_property
+    def _sentinels(self) -> Sentinels:
+        return Sentinels(self.background, self._population.logarithmic if self._population else [])
+
+    @cached_property
+    def _copies(self) -> Copies:
+        return Copies(self.background)
 
     def concerns(self, control: Measurements, recovered: Measurements, log10_lr: float) -> list[Note]:
         """Check one case.
@@ -130,8 +142,8 @@ class Checks:
         x, y = (samples.select(self.background.features) for samples in (controls, recovereds))
         x, y, lrs = yield from self._of_sentinels(x, y, lrs)
         sides = [_Side("control", x, y, lrs), _Side("recovered", y, x, lrs.T)]
-        if self.extent:
-            sides = yield from self._of_scale(self.extent, sides)
+        if self._population:
+            sides = yield from self._of_scale(self._population, sides)
         if self.scatter:
             yield from self._of_scatter(self.scatter, sides)
         yield from self._of_copies(x, y, lrs)
@@ -143,14 +155,14 @@ class Checks:
         against = opposed(self.rivals.values(), x, y, unexplained)
         yield _Finding("models-disagree", against, lambda: concerns.models_disagree(lrs.item(), len(self.rivals)))
 
-    def _lrs(self, controls: Measurements, recovereds: Measurements) -> Floats:
+    def _lrs(self, controls: Measurements, recovereds: Measurements, pairs: Pairs | None = None) -> Floats:
         """The method's LRs of other readings, or NaN where it has none."""
         try:
             if self.method is not None:
-                return self.method.log10_lrs(controls, recovereds)
+                return self.method.log10_lrs(controls, recovereds, pairs)
         except InputError:
             pass  # such as a model that needs two rows, given a part with one
-        return np.full((len(controls.counts), len(recovereds.counts)), np.nan)
+        return np.full(len(pairs[0]) if pairs else (len(controls.counts), len(recovereds.counts)), np.nan)
 
     def _lrs_of(self, readings: Readings, side: _Side) -> Floats:
         """A row for each reading, and a column for each sample of the other side."""
@@ -179,36 +191,43 @@ class Checks:
             touched |= coded
         return x, y, np.where(touched, np.where(unchanged, without, np.nan), lrs)
 
-    def _of_scale(self, extent: Extent, sides: list[_Side]) -> Generator[_Finding, None, list[_Side]]:
+    def _of_scale(self, population: Population, sides: list[_Side]) -> Generator[_Finding, None, list[_Side]]:
         """Returns the sides with evident slips undone, since a wrong scale distorts a sample's scatter too."""
-        both, repaired = [], []
+        doubted, repaired = [], []
         for side in sides:
-            outside = extent.outside(side.samples)
-            samples, kinds = undone(extent, side.samples, outside)
-            repaired.append(
-                side._replace(samples=samples, log10_lrs=np.where(kinds[:, None] < 0, side.log10_lrs, np.nan))
-            )
-            note = partial(concerns.outside, side.role, side.samples, extent, kinds)
+            scales = Scales(population, side.samples)
+            likeliest = scales.kinds[np.arange(len(scales.kinds)), scales.evidence.argmax(axis=1)]
+            kinds = np.where(scales.evidence.max(axis=1) > DECISIVE, likeliest, -1)
+            far, undone = population.outside(side.samples), scales.undone(side.samples, kinds)
+            outside = far.any(axis=1) | (kinds >= 0)
+            if far.any():  # a conversion that leaves a sample outside explains nothing
+                kinds[far.any(axis=1) & population.outside(undone).any(axis=1)] = -1
+            unexplained = np.where(kinds[:, None] < 0, side.log10_lrs, np.nan)
+            repaired.append(side._replace(samples=undone, log10_lrs=unexplained))
+            note = partial(concerns.outside, side.role, side.samples, population, far, kinds)
             yield _Finding("outside", side.turned(outside[:, None]), note)
-            if readings := other_scales(extent, side.samples, ~outside):
-                both.append(readings)
-                lrs = self._lrs_of(readings, side)
-                changed = (side.log10_lrs < 0) & (readings.best(lrs, len(outside)) >= TELLING)
-                yield _Finding("units", side.turned(changed), partial(concerns.units, side.role, extent, readings, lrs))
-        if len(both) == 2:
-            yield from self._of_shared_scale(extent, both[0], both[1], sides[0].log10_lrs)
+            if readings := scales.readings((scales.evidence > DOUBTFUL) & ~outside[:, None]):
+                doubted.append(readings)
+                evidence = readings.in_pairs(self._lrs_of(readings, side), side.log10_lrs)
+                note = partial(concerns.units, side.role, population, readings.kind, evidence)
+                yield _Finding("units", side.turned(readings.strongest(evidence, len(kinds)) > DECISIVE), note)
+        if len(doubted) == 2:
+            yield from self._of_shared_scale(population, doubted[0], doubted[1], sides[0].log10_lrs)
         return repaired
 
-    def _of_shared_scale(self, extent: Extent, x: Readings, y: Readings, given: Floats) -> Iterator[_Finding]:
-        """Both samples may be on the same wrong scale, which can make different sources look alike."""
-        for kind in np.intersect1d(x.kind, y.kind):
-            if Slip.numbered(kind, extent).is_of_signed_feature(extent):
-                continue  # two samples of one source may well both be near zero in it
-            xs, ys = x.of_kind(kind), y.of_kind(kind)
-            place, changed = np.ix_(xs.origin, ys.origin), np.zeros(given.shape, dtype=bool)
-            lrs = self._lrs(xs.samples, ys.samples)
-            changed[place] = ((given[place] >= TELLING) & (lrs < 0)) | ((given[place] < 0) & (lrs >= TELLING))
-            yield _Finding("units", changed, partial(concerns.units, "both", extent, xs, lrs))
+    def _of_shared_scale(self, population: Population, x: Readings, y: Readings, lrs: Floats) -> Iterator[_Finding]:
+        """Both samples may be on one wrong scale. They are two witnesses of that, or one if they share a source."""
+        i, j = np.nonzero(x.kind[:, None] == y.kind)
+        if not len(i):
+            return
+        prior = log10_priors(x.kind[i], len(population.features))
+        place, each = (x.origin[i], y.origin[j]), (x.evidence[i] + y.evidence[j]) / 2 - prior
+        undone = self._lrs(x.samples, y.samples, (i, j))
+        # A slip that makes different sources look alike is not excused by that likeness.
+        as_given = np.where(undone < 0, 0, either_way(lrs[place]))
+        evidence, cells = prior + 2 * each + either_way(undone - each) - as_given, np.zeros(lrs.shape, dtype=bool)
+        np.logical_or.at(cells, place, evidence > DECISIVE)
+        yield _Finding("units", cells, partial(concerns.units, "both", population, x.kind[i], evidence))
 
     def _of_scatter(self, scatter: Scatter, sides: list[_Side]) -> Iterator[_Finding]:
         splits = [scatter.split(side.samples) for side in sides]
@@ -216,12 +235,10 @@ class Checks:
         for side, split, mixed, other_mixed in zip(sides, splits, gross, gross[::-1], strict=True):
             note = partial(concerns.mixed, side.role, side.samples, scatter, split)
             yield _Finding("mixed", side.turned(mixed[:, None]), partial(note, gross=True))
-            if len(doubted := np.flatnonzero(scatter.doubted(side.samples, split) & ~mixed)):
-                parts = Readings.joined(
-                    [Readings.of(side.samples, doubted, rows) for rows in (split.apart, ~split.apart)]
-                )
-                changed = (side.log10_lrs < 0) & (parts.best(self._lrs_of(parts, side), len(mixed)) >= TELLING)
-                yield _Finding("mixed", side.turned(changed & ~other_mixed), partial(note, gross=False))
+            if parts := scatter.parts(side.samples, split):
+                evidence = parts.strongest(parts.in_pairs(self._lrs_of(parts, side), side.log10_lrs), len(mixed))
+                cells = scatter.exceeds(evidence) & ~other_mixed
+                yield _Finding("mixed", side.turned(cells), partial(note, gross=False))
 
     def _of_copies(self, x: Measurements, y: Measurements, lrs: Floats) -> Iterator[_Finding]:
         """Laboratories' own files repeat the odd row. That is let pass if the other rows give much the same LR."""

@@ -7,8 +7,7 @@ from workbench.data import Measurements
 from workbench.errors import listing
 from workbench.notes import Note
 from workbench.systems.mixed import Scatter, Split
-from workbench.systems.outside import Extent
-from workbench.systems.readings import Readings
+from workbench.systems.population import Population
 from workbench.systems.units import Slip
 
 _MOST_ROWS = 6  # named in a message
@@ -43,33 +42,34 @@ def lone_zero(role: str, sample: Measurements, cells: Mask) -> Note:
     return Note("lone-zero", text, "caution", role=role, features=features)
 
 
-def outside(role: str, sample: Measurements, extent: Extent, kinds: Ints) -> Note:
-    sample = extent.narrowed(sample)
-    features = np.compress(extent.features_outside(sample)[0, :-1], sample.features).tolist()
-    where = "its combination of features"
-    if features:
-        column = sample.features.index(features[0])
-        value, (low, high) = max(sample.values[:, column], key=lambda v: abs(v - extent.middle[column])), extent.ends
-        which = f"'{features[0]}' is" if len(features) > 1 else "it is"
+def outside(role: str, sample: Measurements, population: Population, far: Mask, kinds: Ints) -> Note:
+    slip = Slip.numbered(kinds.item(), population) if kinds.item() >= 0 else None
+    features = slip.features if slip else np.compress(far[0], population.features).tolist()
+    values, (low, high) = sample.select(population.features).values, population.ends
+    excess = np.maximum(low - values, values - high) / (high - low)
+    row, column = np.unravel_index(np.where(np.isin(population.features, features), excess, -1).argmax(), values.shape)
+    where = f"{listing(features, 4)}, given its other features and the spread of its readings"
+    if excess[row, column] > 0:
+        which = f"'{population.features[column]}' is" if len(features) > 1 else "it is"
         where = (
-            f"{listing(features, 4)}: {which} {value:.6g}, and the background runs from {low[column]:.6g} to"
-            f" {high[column]:.6g}"
+            f"{listing(features, 4)}: {which} {values[row, column]:.6g}, and the background runs from"
+            f" {low[column]:.6g} to {high[column]:.6g}"
         )
     text = f"The {role} sample lies outside the background data, in {where}."
-    if kinds.item() >= 0:
-        text += f" It would fit, for example, {Slip.numbered(kinds.item(), extent).condition}."
+    if slip:
+        text += f" It would fit, for example, {slip.condition}."
     remedy = "Check its units and scale, and that the background is the relevant population."
     return Note("outside", f"{text} {remedy}", "concern", role=role, features=features)
 
 
-def units(role: str, extent: Extent, readings: Readings, log10_lrs: Floats) -> Note:
-    slip = Slip.numbered(readings.kind[np.nanargmax(log10_lrs)], extent)
+def units(role: str, population: Population, kinds: Ints, evidence: Floats) -> Note:
+    slip = Slip.numbered(kinds[np.nanargmax(evidence)], population)
     whose = "Both samples have" if role == "both" else f"The {role} sample has"
     text = (
-        f"{whose} values of an unusual size for this background. They would be ordinary, and the conclusion would be"
-        f" reversed, {slip.condition}. Check the units and scale against the background's."
+        f"{whose} values of an unusual size for this background. The two samples would be far more probable"
+        f" {slip.condition}. Check the units and scale against the background's."
     )
-    return Note("units", text, "concern", role=role, features=list(slip.features))
+    return Note("units", text, "concern", role=role, features=slip.features)
 
 
 def mixed(role: str, sample: Measurements, scatter: Scatter, split: Split, *, gross: bool) -> Note:
@@ -82,9 +82,7 @@ def mixed(role: str, sample: Measurements, scatter: Scatter, split: Split, *, gr
     if gross:
         cause = f"does not look like one source: {how} by more than replicates do, most of all in '{feature}'"
     else:
-        cause = (
-            f"may not be one source: {how}, most of all in '{feature}', and one part alone would reverse the conclusion"
-        )
+        cause = f"may not be one source: {how}, most of all in '{feature}', and one part alone fits the other sample"
     text = f"The {role} sample {cause}. Check for a wrong value, or compare each group of pieces separately."
     return Note("mixed", text, "concern", role=role, rows=(np.flatnonzero(apart) + 1).tolist(), features=[feature])
 

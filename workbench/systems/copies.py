@@ -13,8 +13,8 @@ from workbench.arrays import Floats, Ints, blocks
 from workbench.data import Measurements
 from workbench.systems.tails import largest_of_each, within_spread
 
-_WHOLE_COPY = 0.05  # two samples with just the same rows count if replicates do that with a smaller chance
-_PART_COPY = 2e-4  # likewise, for some of the rows, rounded ones or a single number
+_CHANCE = 0.02  # shared rows count if replicates agree that well with a smaller chance
+_CHANCE_IF_ROUNDED = 2e-4  # for rows that agree only when rounded, as coarse readings do in many ways
 _DIGITS = 12  # that survive a spreadsheet
 _MOST_LAGS = 7  # each row of the background is set against so many others of its source
 
@@ -52,8 +52,9 @@ class Copies:
         order = np.lexsort([np.sin(z + 1).sum(axis=1).round(9), background.codes])  # scrambled, but by value alone
         rows, codes = background.values[order], background.codes[order]
         lags = range(1, min(int(background.counts.max()), _MOST_LAGS + 1))
-        gaps = [np.abs(rows[lag:] - rows[:-lag])[codes[lag:] == codes[:-lag]] for lag in lags]
-        differences = np.concatenate(gaps) if gaps else np.abs(rows - rows.mean(axis=0))
+        pairs = [np.stack([rows[lag:], rows[:-lag]])[:, codes[lag:] == codes[:-lag]] for lag in lags]
+        firsts, seconds = np.concatenate(pairs, axis=1) if pairs else (rows, rows.mean(axis=0))
+        differences = np.abs(firsts - seconds)
         tied = differences <= 10.0**-_DIGITS * np.abs(rows).max(axis=0)
         # Correlated features agree together, so each one's spread is taken given the others.
         correlation = z.T @ z / max(len(z) - len(background.counts), 1)
@@ -61,8 +62,18 @@ class Copies:
         # The density of differences near zero comes from the smallest quarter of those that are not ties.
         quartile = pd.DataFrame(np.where(tied, np.nan, differences)).quantile(0.25).fillna(1).to_numpy()
         density = (1 - tied.mean(axis=0)) / 4 / quartile
-        self._ties, self._density = narrowing * tied.mean(axis=0), narrowing * density
+        self._narrowing, self._density = narrowing, narrowing * density
+        self._tied, self._places = tied, _last_digits(firsts)
+        self._coarsest = np.quantile(self._places, 0.75, axis=0)  # a rounder value is taken to be so by luck
         self._most_telling = np.argsort(-background.values.std(axis=0) * density, kind="stable")
+
+    def _ties(self, places: Floats) -> Floats:
+        """How often replicates tie where a value's last digit is in such a place or a finer one, if any is."""
+        ties = np.zeros(places.shape)
+        for place in np.unique(places):
+            as_fine = self._places <= 1.1 * np.maximum(place, self._places.min(axis=0))
+            ties = np.where(places == place, np.sum(self._tied & as_fine, axis=0) / as_fine.sum(axis=0), ties)
+        return self._narrowing * ties
 
     def _matches(self, x: Floats, y: Floats, x_places: Floats, y_places: Floats) -> tuple[Ints, Ints]:
         """Pairs of rows in which every value is the other, or the other rounded."""
@@ -89,11 +100,11 @@ class Copies:
         a, b = controls.codes[i], recovereds.codes[j]
         equal = np.isclose(x[i], y[j], rtol=10.0 ** (1 - _DIGITS), atol=0)
         finest = np.maximum(-largest_of_each(controls, -x_places)[a], -largest_of_each(recovereds, -y_places)[b])
-        places = np.where(equal, np.minimum(finest, 1), np.maximum(x_places[i], y_places[j]))
-        log_chance = np.log(np.clip(np.maximum(self._ties, self._density * places / 2), 1e-300, 1)).sum(axis=1)
+        places = np.where(equal, np.minimum(finest, self._coarsest), np.maximum(x_places[i], y_places[j]))
+        log_chance = np.log(np.clip(np.maximum(self._ties(places), self._density * places / 2), 1e-300, 1)).sum(axis=1)
         # A round number is many others rounded, so each recovered row keeps only its most telling matches.
         best = pd.Series(log_chance).groupby([a, j]).transform("min").to_numpy() >= log_chance - 1e-9
-        kept = best & (equal.all(axis=1) | (log_chance < np.log(_WHOLE_COPY)))
+        kept = best & (equal.all(axis=1) | (log_chance < np.log(_CHANCE)))
         if not kept.any():
             return []
         i, j, a, b, equal, log_chance = (each[kept] for each in (i, j, a, b, equal, log_chance))
@@ -104,7 +115,6 @@ class Copies:
         m, n, size = controls.counts[a], recovereds.counts[b], counts[["i", "j"]].min(axis=1).to_numpy()
         distinct = counts[["x", "y"]].min(axis=1).to_numpy()
         ways = sum(gammaln(rows + 1) - gammaln(rows - distinct + 1) for rows in (m, n)) - gammaln(distinct + 1)
-        whole = groups["exact"].all() & (size == m) & (size == n) & (size * x.shape[1] > 1)
-        limit = np.where(whole, _WHOLE_COPY, _PART_COPY)
+        limit = np.where(groups["exact"].all(), _CHANCE, _CHANCE_IF_ROUNDED)
         found = np.flatnonzero(ways + distinct * groups["log_chance"].mean() < np.log(limit))
         return [Shared(a[at], b[at], int(size[at]), np.unique(j[groups.indices[a[at], b[at]]])) for at in found]

@@ -1,102 +1,93 @@
-"""Whether a sample's rows differ more than those of one source do."""
+"""Whether a sample's rows come from several sources, by the method's own LR for one row against the others."""
 
-from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.arrays import Floats, Ints, Mask
 from workbench.data import Measurements
-from workbench.systems.tails import EvenScale, held_out, ranges, tail_limit, varies, within_spread
+from workbench.errors import InputError
+from workbench.systems.readings import DOUBTFUL, Readings, regrouped, rows_of
+from workbench.systems.scorer import Scorer
+from workbench.systems.tails import any_of_each, evenly, ranges, tail_limit, within_spread
 
-_FALSE_ALARMS = 0.0015  # the share of samples from one source that the limit aims to stop
-_DOUBTED = 0.2  # the share of samples from one source whose two parts are also compared separately
-_FREEDOM = 4  # of the Student distribution of a difference between replicates
-_WILD = 3  # times the largest difference that one feature shows within any source of the background
-
-
-class _Unlikeness:
-    """How much better a difference between two rows suits two sources than one.
-
-    Features are decorrelated within sources, while staying as near to themselves as can be (ZCA). Heavy tails then
-    make many moderate differences, as of a foreign piece, count for more than one poor reading.
-    """
-
-    def __init__(self, background: Measurements, spread: Floats) -> None:
-        freedom, p = max(len(background) - len(background.counts), 1), len(spread)
-        z = background.residuals / spread
-        lengths = np.linalg.norm(z, axis=1)
-        tamed = z / np.maximum(lengths / (np.quantile(lengths, 0.9) or np.inf), 1)[:, None]
-        scatter, shrinkage = tamed.T @ tamed, 0.3 * p / (p + freedom)
-        scatter *= (1 - shrinkage) * p / (np.trace(scatter) or 1)
-        variances, axes = np.linalg.eigh(scatter + shrinkage * np.eye(p))
-        whitening = axes / np.sqrt(variances) @ axes.T
-        whitening /= np.sqrt(np.sum((z @ whitening) ** 2, axis=0) / freedom + 0.1)
-        self.whitening = whitening / spread[:, None]
-        self._between = np.maximum((background.means @ self.whitening).var(axis=0), 1) + 1
-
-    def __call__(self, differences: Floats) -> Floats:
-        """``differences`` are whitened."""
-        squares = differences**2 / (2 * _FREEDOM)
-        return np.sum(np.log1p(squares) - np.log1p(squares / self._between), axis=1)
+_LEAST_LIMIT = np.log10(200)  # more than for a wrong scale, since one source's rows often stray
+_FALSE_ALARMS = 0.002  # the share of samples like the background's sources that the limit aims to stop
+_MOST_SOURCES = 300  # of the background, to learn the limit from
+_MOST_OTHERS = 5  # rows that each row is first set against
 
 
 class Split(NamedTuple):
-    """Each sample in two parts, gathered round its two most unlike rows."""
+    """Each sample in two parts: its most unlike row with those that resemble it, and the rest."""
 
-    unlikeness: Floats  # of those two rows
-    apart: Mask  # for each row, whether it goes with the one that is farther from the sample's mean
-
-
-def _split(samples: Measurements, unlikeness: _Unlikeness) -> Split:
-    rows, codes = samples.residuals @ unlikeness.whitening, samples.codes
-
-    def farthest(distances: Floats) -> Ints:
-        return np.lexsort([rows.sum(axis=1), distances.round(9), codes])[np.cumsum(samples.counts) - 1]
-
-    first = farthest(unlikeness(rows))
-    from_first = unlikeness(rows - rows[first][codes])
-    second = farthest(from_first)
-    return Split(from_first[second], from_first < unlikeness(rows - rows[second][codes]))
+    evidence: Floats  # that this row has another source than the rest; -inf for a sample of one row
+    apart: Mask  # for each row, whether it is in the first part
 
 
 class Scatter:
-    """How the rows of one source differ in a background, which must have a feature that varies within sources."""
+    """The check for one background, with a ``scorer`` that was calibrated on it."""
 
-    def __init__(self, background: Measurements) -> None:
-        self.features = np.compress(varies(background), background.features).tolist()
-        self._even = EvenScale(background.select(self.features))
-        data = self._evened(background)
-        self._spread = within_spread(data)
-        self._unlikeness = _Unlikeness(data, self._spread)
-        known = np.zeros(len(data.counts))
-        for held in held_out(data):
-            inside = held[data.codes]
-            fitted = self._unlikeness if held.all() else _Unlikeness(data.take(~inside), self._spread)
-            known[held] = _split(data.take(inside), fitted).unlikeness
-        self.known, self._rows = known[data.counts > 1], np.median(data.counts[data.counts > 1])
-        self._widest = _WILD * (1 + 20 / len(self.known)) * ranges(data).max(axis=0)
+    def __init__(self, background: Measurements, scorer: Scorer) -> None:
+        self._background, self._scorer = background, scorer
 
-    def _evened(self, samples: Measurements) -> Measurements:
-        samples = samples.select(self.features)
-        return replace(samples, values=self._even(samples.values))
+    @cached_property
+    def limit(self) -> float:
+        """The evidence that stops a sample. It is raised where the background's own sources have stray rows."""
+        known = self.split(evenly(self._background, _MOST_SOURCES)).evidence
+        return max(_LEAST_LIMIT, float(tail_limit(known[np.isfinite(known)], _FALSE_ALARMS)))
+
+    def _lrs(self, samples: Measurements, rows: Ints, others: Ints, numbers: Ints) -> Floats:
+        """Each of ``rows`` against those of the ``others`` that have its place as their number."""
+        each = np.arange(len(rows))
+        pair = regrouped(samples, others, numbers), regrouped(samples, rows, each)
+        try:
+            return np.nan_to_num(self._scorer.log10_lrs(*pair, (each, each)))
+        except InputError:  # from a model that needs several rows
+            return np.zeros(len(rows))
 
     def split(self, samples: Measurements) -> Split:
         """Each sample in two parts."""
-        return _split(self._evened(samples), self._unlikeness)
+        evidence, apart = np.full(len(samples.counts), -np.inf), np.zeros(len(samples), dtype=bool)
+        if len(several := np.flatnonzero(samples.counts > 1)):
+            rows, codes = rows_of(samples, several)
+            scrambled = np.sin(1e4 * samples.values[rows]).sum(axis=1).round(9)  # by value, so that order cannot count
+            rows = rows[np.lexsort([scrambled, codes])]
+            evidence[several], apart[rows] = self._split(regrouped(samples, rows, codes))
+        return Split(evidence, apart)
+
+    def _split(self, samples: Measurements) -> Split:
+        """For samples of several rows, one after another."""
+        codes, counts, starts, each = samples.codes, samples.counts, samples.starts, np.arange(len(samples))
+        row, step = np.nonzero(np.arange(1, _MOST_OTHERS + 1) < counts[codes, None])
+        others = starts[codes[row]] + (row - starts[codes[row]] + step + 1) % counts[codes[row]]
+        against_others = self._lrs(samples, each, others, row)
+        oddest = np.lexsort([against_others.round(9), codes])[starts]
+        apart, lrs = np.isin(each, oddest), against_others[oddest]
+        if (counts > 3).any():  # the oddest row may have company, which would hide it: the rows that match it
+            matching = apart | (self._lrs(samples, each, oddest[codes], each) > 0)
+            apart |= matching & ((counts > 3) & any_of_each(samples, ~matching))[codes]
+            lrs = self._lrs(samples, oddest, each[~apart], codes[~apart])
+        return Split(-lrs - np.log10(counts), apart)
+
+    def exceeds(self, evidence: Floats) -> Mask:
+        """Where evidence is beyond the limit, which most cases never need."""
+        return evidence > (self.limit if (evidence > _LEAST_LIMIT).any() else _LEAST_LIMIT)
 
     def mixed(self, samples: Measurements, split: Split) -> Mask:
-        """Which samples are too scattered for one source. More rows than the background's have more room to stray."""
-        limit = tail_limit(
-            self.known, _FALSE_ALARMS * (self._rows / samples.counts) ** np.where(samples.counts > self._rows, 2, 1)
-        )
-        return (split.unlikeness > limit) | (ranges(self._evened(samples)) > self._widest).any(axis=1)
+        """Which samples are too scattered for one source."""
+        return self.exceeds(split.evidence)
 
-    def doubted(self, samples: Measurements, split: Split) -> Mask:
-        """Which samples are more scattered than most sources, allowing for their number of rows."""
-        share = np.minimum(_DOUBTED * self._rows / samples.counts, 0.5)
-        return split.unlikeness > np.maximum(np.quantile(self.known, 1 - share), 1e-9)
+    def parts(self, samples: Measurements, split: Split) -> Readings | None:
+        """Both parts of each sample that is in doubt."""
+        doubted = np.flatnonzero((split.evidence > DOUBTFUL) & ~self.exceeds(split.evidence))
+        if not len(doubted):
+            return None
+        rows, numbers = rows_of(samples, doubted)
+        origin, kind = np.repeat(doubted, 2), np.tile([0, 1], len(doubted))
+        return Readings(regrouped(samples, rows, 2 * numbers + split.apart[rows]), origin, kind, split.evidence[origin])
 
     def most_different(self, sample: Measurements) -> str:
         """The feature in which one sample's rows differ most, for its spread within a source."""
-        return self.features[int(np.argmax(ranges(self._evened(sample))[0] / self._spread))]
+        spread = within_spread(self._background)
+        return sample.features[int(np.argmax(ranges(sample)[0] / np.where(spread > 0, spread, np.inf)))]

@@ -10,7 +10,7 @@ from workbench.data import Measurements
 from workbench.errors import InputError
 from workbench.models import Model, model_named
 from workbench.systems.method import Method, OneModel
-from workbench.systems.tails import value_ranks
+from workbench.systems.tails import evenly
 
 _MOST_SOURCES = 1500  # a kernel model's cost grows with their square
 _MOST_FEATURES = 100  # beyond this the kernel models are slow, and add little
@@ -45,8 +45,7 @@ def fit_rivals(background: Measurements, m: int | None, n: int | None, seed: int
     elif len(background.features) > 1:
         models["Kernel, features independent"] = model_named("independence-kernel")
     if len(background.counts) > _MOST_SOURCES:
-        evenly = np.linspace(0, len(background.counts) - 1, _MOST_SOURCES).round()
-        background = background.take(np.isin(value_ranks(background), evenly)[background.codes])
+        background = evenly(background, _MOST_SOURCES)
         models = {f"{title}, on {_MOST_SOURCES:,} sources": model for title, model in models.items()}
     rivals: dict[str, Method] = {}
     for title, model in models.items():

@@ -1,7 +1,5 @@
 """Numbers that stand for "no reading", such as -999, 9999 or a lone 0."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from workbench.arrays import Mask
@@ -11,20 +9,22 @@ from workbench.systems.tails import within_spread
 _NINES = [float("9" * digits + decimals) for digits in range(2, 10) for decimals in ("", ".9", ".99")]
 _LARGE = [sign * nines for nines in _NINES for sign in (1, -1)]
 _SMALL = [0.0, -1.0, -9.0]
+_NEVER_BY_CHANCE = 9999  # a reading of this size is hardly ever all nines
 _COMMON = 0.01  # a small code that this share of a feature's readings hold is an ordinary value there
 _NEAR_ZERO = 0.2  # of a feature's range
 _STRAYING = 0.995  # the quantile of the gaps between a reading and the rest of its source
 
 
 class Sentinels:
-    """A usual code counts if it is outside the feature's range, or far from the sample's other readings."""
+    """A usual code counts if it is long, outside the feature's range, or far from the sample's other readings."""
 
-    def __init__(self, background: Measurements) -> None:
+    def __init__(self, background: Measurements, logarithmic: list[str]) -> None:
         values = background.values
         self._median = np.median(values, axis=0)
         readings = np.where(np.isin(values, _LARGE), self._median, values)
         self._least, self._most = readings.min(axis=0), readings.max(axis=0)
         self._nears_zero = np.abs(np.clip(0, self._least, self._most)) < _NEAR_ZERO * (self._most - self._least)
+        self._nears_zero &= ~np.isin(background.features, logarithmic)  # errors in proportion never reach zero
         self._common = {code: np.mean(values == code, axis=0) >= _COMMON for code in _SMALL}
         if (values == 0).any():  # zeros are readings in this table, so one just beyond a feature's range may be too
             near = np.minimum(np.abs(self._least), np.abs(self._most)) < 2 * within_spread(background)
@@ -49,7 +49,7 @@ class Sentinels:
             coded |= (values == code) & ~common
         beyond = (values < self._least) | (values > self._most)
         astray = (np.abs(values - self._others(samples, coded)) > self._gap) & ((values <= 0) | (values >= 999))
-        return coded & (beyond | astray)
+        return coded & (beyond | astray | (np.abs(values) >= _NEVER_BY_CHANCE))
 
     def certain(self, samples: Measurements, cells: Mask) -> Mask:
         """Of those cells, all but a zero that could be a reading, and that two other readings can stand in for."""
@@ -61,6 +61,4 @@ class Sentinels:
         if not cells.any():
             return samples
         others = self._others(samples, cells)
-        return replace(
-            samples, values=np.where(cells, np.where(np.isnan(others), self._median, others), samples.values)
-        )
+        return samples.with_values(np.where(cells, np.where(np.isnan(others), self._median, others), samples.values))

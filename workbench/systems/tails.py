@@ -96,6 +96,12 @@ def value_ranks(background: Measurements) -> Ints:
     return np.argsort(np.lexsort([background.totals(standard**power).sum(axis=1).round(8) for power in (3, 2, 1)]))
 
 
+def evenly(background: Measurements, most: int) -> Measurements:
+    """At most so many sources, picked by their values alone."""
+    ranks = np.linspace(0, len(background.counts) - 1, most).round()
+    return background.take(np.isin(value_ranks(background), ranks)[background.codes])
+
+
 def held_out(background: Measurements) -> Iterator[Mask]:
     """The sources of each fold in turn."""
     fold = value_ranks(background) % _FOLDS
@@ -104,8 +110,7 @@ def held_out(background: Measurements) -> Iterator[Mask]:
 
 def largest_of_each(samples: Measurements, per_row: Floats) -> Floats:
     """The largest of an (N, ...) array within each source, giving (k, ...)."""
-    starts = np.cumsum(samples.counts) - samples.counts
-    return np.maximum.reduceat(per_row[np.argsort(samples.codes, kind="stable")], starts)
+    return np.maximum.reduceat(per_row[samples.by_source], samples.starts)
 
 
 def any_of_each(samples: Measurements, per_row: Mask) -> Mask:
@@ -116,27 +121,3 @@ def any_of_each(samples: Measurements, per_row: Mask) -> Mask:
 def ranges(samples: Measurements) -> Floats:
     """Each source's largest value less its smallest, by feature."""
     return largest_of_each(samples, samples.values) + largest_of_each(samples, -samples.values)
-
-
-class EvenScale:
-    """Plain values, square roots or logarithms: for each feature, whichever makes its replicates' spread most even."""
-
-    def __init__(self, background: Measurements) -> None:
-        values = background.values
-        smallest = np.where(values > 0, values, np.inf).min(axis=0)
-        positive = (values.min(axis=0) >= 0) & np.isfinite(smallest)
-        self._smallest = np.where(positive, smallest, 1)
-        self._offset = np.where(values.min(axis=0) == 0, self._smallest, 0)
-        ways = self._each_way(values)
-        costs = []
-        for way, power in zip(ways, (1, 0.5, 0), strict=True):  # Box and Cox's likelihood, for Laplace errors
-            residuals = way - (background.totals(way) / background.counts[:, None])[background.codes]
-            costs.append(np.log(np.abs(residuals).mean(axis=0) + 1e-300) + (1 - power) * ways[-1].mean(axis=0))
-        self._best = np.where(positive & varies(background), np.argmin(np.round(costs, 9), axis=0), 0)
-
-    def _each_way(self, rows: Floats) -> list[Floats]:
-        shifted = np.maximum(rows + self._offset, self._smallest / 10)
-        return [rows, 2 * np.sqrt(shifted), np.log(shifted)]
-
-    def __call__(self, rows: Floats) -> Floats:
-        return np.choose(self._best, self._each_way(rows))

@@ -1,40 +1,43 @@
-"""Other readings of a sample: what it would be if a column, or all of it, had been given on another scale."""
+"""The evidence that a column of a sample, or all of it, was given on another scale than the background's."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from workbench.arrays import Floats, Ints, Mask
+from workbench.arrays import LN10, Floats, Ints, Mask
 from workbench.data import Measurements
-from workbench.systems.outside import Extent
-from workbench.systems.readings import Readings
-from workbench.systems.sizes import ORDINARY
-from workbench.systems.tails import ranges
-
-_HUGE = 1e25
+from workbench.data.limits import MAX_MAGNITUDE
+from workbench.systems.population import Population
+from workbench.systems.readings import Readings, regrouped, rows_of
 
 
 class Conversion(NamedTuple):
-    """``words`` complete "if the values were ..."."""
+    """``words`` complete "if the values were ...". ``weight`` is the prior weight of that slip in one column."""
 
     words: str
     apply: Callable[[Floats], Floats]
+    weight: float
 
 
-_POWERS = (
-    *(Conversion(f"divided by {10**power:,}", partial(np.multiply, 10.0**-power)) for power in range(1, 7)),
-    *(Conversion(f"multiplied by {10**power:,}", partial(np.multiply, 10.0**power)) for power in range(1, 7)),
-)
+_MILD = 0.2  # the weight of a slip that moves a column no farther than rare sources are known to lie
+_STEP = 1e-6  # of a value, for the slope of a conversion
+_POWERS = {10**power: _MILD if power == 1 else 1.0 for power in range(1, 7)}
 CONVERSIONS = (
-    *_POWERS,
-    Conversion("replaced by their base-10 logarithms", np.log10),
-    Conversion("replaced by their natural logarithms", np.log),
-    Conversion("turned back from base-10 logarithms", partial(np.power, 10.0)),
-    Conversion("turned back from natural logarithms", np.exp),
+    *(Conversion(f"divided by {by:,}", partial(np.multiply, 1 / by), weight) for by, weight in _POWERS.items()),
+    *(Conversion(f"multiplied by {by:,}", partial(np.multiply, by), weight) for by, weight in _POWERS.items()),
+    Conversion("replaced by their base-10 logarithms", np.log10, _MILD),
+    Conversion("replaced by their natural logarithms", np.log, _MILD),
+    Conversion("turned back from base-10 logarithms", partial(np.power, 10.0), _MILD),
+    Conversion("turned back from natural logarithms", np.exp, _MILD),
 )
+
+
+def log10_priors(kinds: Ints, features: int) -> Floats:
+    """The prior weight of each kind of slip. That of a whole sample is 1, and the columns share theirs."""
+    columns, numbers = np.divmod(kinds, len(CONVERSIONS))
+    return np.where(columns < features, np.log10([each.weight / features for each in CONVERSIONS])[numbers], 0)
 
 
 class Slip(NamedTuple):
@@ -44,14 +47,10 @@ class Slip(NamedTuple):
     conversion: Conversion
 
     @classmethod
-    def numbered(cls, kind: int, extent: Extent) -> "Slip":
+    def numbered(cls, kind: int, population: Population) -> "Slip":
         """The slip behind a reading of this ``kind``."""
         column, number = divmod(int(kind), len(CONVERSIONS))
-        return cls(extent.features[column : column + 1] or extent.features, CONVERSIONS[number])
-
-    def is_of_signed_feature(self, extent: Extent) -> bool:
-        """Whether every feature that it converts takes both signs in the background."""
-        return all(extent.sizes.has_both_signs[extent.features.index(name)] for name in self.features)
+        return cls(list(population.features[column : column + 1] or population.features), CONVERSIONS[number])
 
     @property
     def condition(self) -> str:
@@ -59,63 +58,48 @@ class Slip(NamedTuple):
         return f"if {which} were {self.conversion.words}"
 
 
-def _converted(extent: Extent, samples: Measurements, columns: Ints, conversion: Conversion) -> Measurements:
-    """``columns`` has one of the extent's for each sample, where one past the last means all.
+class Scales:
+    """The likeliest conversion of each column of some samples, and in one more column that of all together.
 
-    What cannot be converted is made huge, and so lies outside the background.
+    ``evidence`` is the log10 of its prior weight times the density with it undone, over that of the sample as given.
     """
-    place = {feature: number for number, feature in enumerate(extent.features)}
-    places, column = np.array([place.get(feature, -1) for feature in samples.features]), columns[samples.codes, None]
-    with np.errstate(all="ignore"):
-        new = np.clip(np.nan_to_num(conversion.apply(samples.values), nan=_HUGE), -_HUGE, _HUGE)
-    changed = (column == places) | ((column == len(place)) & (places >= 0))
-    return replace(samples, values=np.where(changed, new, samples.values))
 
+    def __init__(self, population: Population, samples: Measurements) -> None:
+        self.population, self.samples = population, samples
+        narrowed, p = samples.select(population.features), len(population.features)
+        values, log_densities = (
+            narrowed.values,
+            partial(population.log_densities, narrowed, population.expected(narrowed)),
+        )
+        as_given = log_densities(values, np.zeros(values.shape))[0]
+        self.evidence = np.full((len(samples.counts), p + 1), -np.inf)
+        self.kinds = np.zeros(self.evidence.shape, dtype=np.intp)
+        for number, conversion in enumerate(CONVERSIONS):
+            with np.errstate(all="ignore"):  # what cannot be converted gives NaN, which is never the likeliest
+                new = conversion.apply(values)
+                new[np.abs(new) > MAX_MAGNITUDE] = np.nan
+                slopes = (conversion.apply(values * (1 + _STEP)) - new) / (values * _STEP)
+                alone, together = log_densities(new, np.log(slopes)) - as_given
+            kinds = np.arange(p + 1) * len(CONVERSIONS) + number
+            found = np.column_stack([alone, together.sum(axis=1)]) / LN10 + log10_priors(kinds, p)
+            self.kinds, self.evidence = (
+                np.where(found > self.evidence, kinds, self.kinds),
+                np.fmax(found, self.evidence),
+            )
 
-def _fitting(extent: Extent, samples: Measurements, columns: Ints) -> Iterator[tuple[int, Measurements, Mask, Floats]]:
-    """Each conversion that makes some samples ordinary: its number, all samples so read, which, and their surprises."""
-    for number, conversion in enumerate(CONVERSIONS):
-        reading = _converted(extent, samples, columns, conversion)
-        surprises = extent.sizes.surprises(extent.narrowed(reading))
-        fits = np.abs(surprises[np.arange(len(columns)), columns]) <= ORDINARY
-        if fits.any() and (fits := fits & ~extent.outside(reading)).any():
-            yield number, reading, fits, surprises
+    def readings(self, wanted: Mask) -> Readings | None:
+        """The samples with a slip undone, for each wanted cell of ``evidence``."""
+        origin = np.nonzero(wanted)[0]
+        if not len(origin):
+            return None
+        table = regrouped(self.samples, *rows_of(self.samples, origin))
+        return Readings(self.undone(table, self.kinds[wanted]), origin, self.kinds[wanted], self.evidence[wanted])
 
-
-def undone(extent: Extent, samples: Measurements, outside: Mask) -> tuple[Measurements, Ints]:
-    """The samples with the likeliest slip undone in each that is outside, and its kind; -1 where none explains it."""
-    kinds, wanted = np.full(len(outside), -1), np.flatnonzero(outside)
-    if not len(wanted):
-        return samples, kinds
-    given, p = Readings.of(samples, wanted).samples, len(extent.features)
-    values, least = given.values.copy(), np.full(len(wanted), np.inf)
-    for columns in (extent.sizes.unusual(extent.narrowed(given))[:, :p].argmax(axis=1), np.full(len(wanted), p)):
-        for number, reading, fits, surprises in _fitting(extent, given, columns):
-            # In one column a logarithm often fits by luck, so a power of ten is preferred.
-            cost = np.sum(surprises**2, axis=1) + np.where(CONVERSIONS[number] in _POWERS, 0, ORDINARY**2)
-            better = fits & (cost < least)
-            least[better], kinds[wanted[better]] = cost[better], columns[better] * len(CONVERSIONS) + number
-            values[better[given.codes]] = reading.values[better[given.codes]]
-    rows = np.flatnonzero(outside[samples.codes])
-    everything = samples.values.copy()
-    everything[rows[np.argsort(samples.codes[rows], kind="stable")]] = values
-    return replace(samples, values=everything), kinds
-
-
-def other_scales(extent: Extent, samples: Measurements, wanted: Mask) -> Readings | None:
-    """For each wanted sample with a column of unusual size, every conversion of it that gives the expected size."""
-    unusual, p = extent.sizes.unusual(extent.narrowed(samples)), len(extent.features)
-    doubted = np.flatnonzero(wanted & (unusual.max(axis=1) > 1))
-    if not len(doubted):
-        return None
-    columns = np.where(unusual[doubted, p] > 1, p, unusual[doubted].argmax(axis=1))
-    found = []
-    for number, reading, fits, _ in _fitting(extent, Readings.of(samples, doubted).samples, columns):
-        # Rows that are near zero by chance would scatter too widely if they were magnified.
-        too_wide = (ranges(extent.narrowed(reading)) > extent.widest) & extent.sizes.has_both_signs
-        converted = (columns[:, None] == np.arange(p)) | (columns[:, None] == p)
-        if not (fits := fits & ~np.any(too_wide & converted, axis=1)).any():
-            continue
-        chosen = Readings.of(reading, np.flatnonzero(fits))
-        found.append(replace(chosen, origin=doubted[fits], kind=columns[fits] * len(CONVERSIONS) + number))
-    return Readings.joined(found) if found else None
+    def undone(self, samples: Measurements, kinds: Ints) -> Measurements:
+        """Each sample with a slip of its kind undone. A kind of -1 leaves it as it is."""
+        values = samples.values.copy()
+        for kind in np.unique(kinds[kinds >= 0]):
+            slip = Slip.numbered(kind, self.population)
+            cells = (kinds == kind)[samples.codes, None] & np.isin(samples.features, slip.features) & (values != 0)
+            values[cells] = slip.conversion.apply(values[cells])
+        return samples.with_values(values)
