@@ -137,8 +137,10 @@ class Chart {
         for (const [name, packed] of Object.entries(datasets)) {
           const rows = packed.map((row) => unpack(row, numbers));
           if (name === "lines" || name === "areas") rows.forEach((row) => (row.path = outline(row, across, up)));
-          if (rows.length || this.shown[name]) this.view.data(name, rows);
-          this.shown[name] = rows.length;
+          // A slider often leaves a whole chart as it was, which Vega then need not draw.
+          const text = JSON.stringify(rows.map((row) => (row.path ? { ...row, x: 0, y: 0, y2: 0 } : row)));
+          if (text !== (this.shown[name] ?? "[]")) this.view.data(name, rows);
+          this.shown[name] = text;
         }
         await this.view.runAsync();
       }
@@ -238,6 +240,16 @@ function render({ model, el }) {
     catchUp();
   }
 
+  // A dragged slider sends its next value on hearing that the kernel is idle, just after a frame arrives. Drawing waits
+  // for that, so that the kernel works on one frame while the browser draws another.
+  let arrived, waiting;
+  function showSoon() {
+    const dragged = performance.now() - arrived < 90;
+    arrived = performance.now();
+    if (!dragged) return show();
+    waiting ??= setTimeout(() => ((waiting = null), show()), 4);
+  }
+
   // Frozen numbers must not pass for live ones.
   const kernel = model.widget_manager?.kernel;
   let ended = false;
@@ -263,12 +275,12 @@ function render({ model, el }) {
     }
     if (message.kind === "save") Object.assign(element("a"), { href: URL.createObjectURL(new Blob(buffers)), download: message.name }).click();
   });
-  model.on("change:frame", show);
+  model.on("change:frame", showSoon);
   model.on("change:progress", () => (model.get("progress") ? (bar.value = model.get("progress")) : bar.removeAttribute("value")));
   runtime(model);
   show();
   return () => {
-    clearTimeout(pause);
+    [pause, waiting].forEach(clearTimeout);
     [...cards.keys()].forEach(discard);
     kernel?.connectionStatusChanged.disconnect(connection);
     kernel?.statusChanged.disconnect(connection);
