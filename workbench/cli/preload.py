@@ -14,6 +14,7 @@ _IMPORTED_LATE = (
     "ipykernel.kernelapp",
     "networkx",
     "pooch",
+    "psutil",
     "scipy.signal",
     "scipy.stats",
 )

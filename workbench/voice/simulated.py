@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.arrays import Floats
+from workbench.cache import cached
 from workbench.voice.channels import Channel
 from workbench.voice.features import ORDER, RATE
 from workbench.voice.lists import Entry, RecordingList
@@ -27,7 +28,7 @@ _NAMES = [f"simulated {number + 1}" for number in range(SPEAKERS)]
 _N = np.arange(1, ORDER + 1)
 
 
-@cache
+@cached(shared=True)
 def _tokens(seed: int) -> tuple[Floats, Floats]:
     """Formants and cepstra, by speaker, session, token and segment. Both come from one vocal tract."""
     rng = np.random.default_rng(seed)

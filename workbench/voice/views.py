@@ -2,14 +2,13 @@
 
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import PurePath
 from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from workbench.cache import cached
+from workbench.cache import built_in, cached
 from workbench.casework import ScoreEvaluation, evaluate
 from workbench.data import SUFFIXES, Measurements, Upload, load_dataset
 from workbench.errors import InputError, listing
@@ -165,7 +164,7 @@ def voice_view(settings: VoiceSettings, progress: Progress) -> Stages:
     return (yield from _own_case(settings, heard, recogniser, progress))
 
 
-@cache
+@cached(shared=True)
 def token_table(name: str) -> pd.DataFrame:
     """A built-in table: "cepstra", "formants" or "japanese-vowels"."""
     if name == PUBLISHED:
@@ -194,6 +193,13 @@ def _interview(same: bool, recogniser: Recogniser, progress: Progress) -> ScoreE
     return evaluate(simulated_interview(same, recogniser, progress))
 
 
+@cached()
+def _example_scores(method: str, same: bool, progress: Progress) -> PrcScores:
+    example = simulated_example(Recogniser(method=method), 0, progress)
+    scores = example.same_speaker if same else example.different_speaker
+    return built_in(PrcScores(scores, example.mock, simulated=True), "voice example", method, same)
+
+
 def _simulated(settings: VoiceSettings, progress: Progress) -> View:
     recogniser, same = Recogniser(method=settings.method), settings.truth == "same"
     if settings.view == "mismatch":
@@ -201,9 +207,7 @@ def _simulated(settings: VoiceSettings, progress: Progress) -> View:
     if settings.data == INTERVIEW:
         evaluation = _interview(same, recogniser, progress)
         return CaseView(settings, verdict=evaluation.verdict, evaluation=evaluation)
-    example = simulated_example(recogniser, 0, progress)
-    scores = example.same_speaker if same else example.different_speaker
-    return _prc_view(settings, Heard(), PrcScores(scores, example.mock, simulated=True))
+    return _prc_view(settings, Heard(), _example_scores(settings.method, same, progress))
 
 
 @cached(8)
@@ -293,9 +297,14 @@ def _own_case(settings: VoiceSettings, heard: Heard, recogniser: AnyRecogniser, 
     return CaseView(settings, heard, verdict=evaluation.verdict, evaluation=evaluation)
 
 
+@cached(shared=True)
+def _as_opened(scored: PrcScores) -> ScoreEvaluation:
+    return evaluate(scored.case())
+
+
 @cached(16)
 def _prc_evaluation(scored: PrcScores, smoothing: float, pieces: int | None) -> ScoreEvaluation:
-    return evaluate(scored.case(smoothing, pieces))
+    return _as_opened(scored) if (smoothing, pieces) == (1, None) else evaluate(scored.case(smoothing, pieces))
 
 
 def _prc_view(settings: VoiceSettings, heard: Heard, scored: PrcScores) -> CaseView:

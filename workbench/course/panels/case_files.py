@@ -68,7 +68,10 @@ def recommend_once(background: Measurements, m: int, n: int) -> MeasurementSyste
 
 @cached(shared=True)
 def _for_worked_case(m: int, n: int) -> MeasurementSystem:
-    return recommend(example().background, m, n)
+    case = example()
+    system = recommend(case.background, m, n)
+    system.examine(case.control, case.recovered)  # a first comparison fits the ranges and checks, to be shared too
+    return system
 
 
 def _cards(role: str) -> list[Card]:

@@ -100,6 +100,12 @@ each_feature = cached(size=6, shared=True)(casework.each_feature)
 
 
 @cached(size=6, shared=True)
+def _finding_as_opened(evaluation: MeasurementEvaluation, progress: Progress) -> Finding:
+    """Before the user has typed a word, a room's findings are all the same."""
+    return finding_of(replace(evaluation, by_feature=each_feature(evaluation, progress)))
+
+
+@cached(size=6, shared=True)
 def _sensitivity(
     evaluation: MeasurementEvaluation,
     second: Measurements | None,
@@ -164,7 +170,7 @@ def work_through(
         return ShownCase(evaluation, finding_of(evaluation))
     yield "Trying each feature alone", None
     evaluation = replace(evaluation, by_feature=each_feature(computed, progress))
-    finding = finding_of(evaluation)
+    finding = _finding_as_opened(computed, progress) if case is calculation else finding_of(evaluation)
     yield "Trying other choices", ShownCase(evaluation, finding)
     variations = _sensitivity(computed, case.second_population, case.subset, sorted(case.accepted), progress)
     return ShownCase(replace(evaluation, variations=variations), finding)
