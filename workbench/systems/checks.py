@@ -5,7 +5,7 @@ Every rule is written once, for a table of control by recovered samples. One cas
 
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -20,11 +20,11 @@ from workbench.systems.copies import Copies
 from workbench.systems.method import Method
 from workbench.systems.mixed import Scatter
 from workbench.systems.population import Population, population_of
-from workbench.systems.readings import DECISIVE, DOUBTFUL, TELLING, Readings, either_way
+from workbench.systems.readings import TELLING, Readings, either_way
 from workbench.systems.rivals import opposed
 from workbench.systems.sentinels import Sentinels
 from workbench.systems.tails import any_of_each, ranges
-from workbench.systems.units import Scales, log10_priors
+from workbench.systems.units import Limits, Scales, log10_priors
 
 CODES = ("sentinel", "outside", "units", "mixed", "same-rows", "left-out-feature", "models-disagree")
 
@@ -90,6 +90,10 @@ class Checks:
     @cached_property
     def _population(self) -> Population | None:
         return population_of(self.background)
+
+    @cached_property
+    def _limits(self) -> Limits:
+        return Limits.of(cast(Population, self._population), self.background)
 
     @cached_property
     def _sentinels(self) -> Sentinels:
@@ -193,11 +197,11 @@ class Checks:
 
     def _of_scale(self, population: Population, sides: list[_Side]) -> Generator[_Finding, None, list[_Side]]:
         """Returns the sides with evident slips undone, since a wrong scale distorts a sample's scatter too."""
-        doubted, repaired = [], []
+        doubted, repaired, limits = [], [], self._limits
         for side in sides:
             scales = Scales(population, side.samples)
             likeliest = scales.kinds[np.arange(len(scales.kinds)), scales.evidence.argmax(axis=1)]
-            kinds = np.where(scales.evidence.max(axis=1) > DECISIVE, likeliest, -1)
+            kinds = np.where(scales.evidence.max(axis=1) > limits.decisive, likeliest, -1)
             far, undone = population.outside(side.samples), scales.undone(side.samples, kinds)
             outside = far.any(axis=1) | (kinds >= 0)
             if far.any():  # a conversion that leaves a sample outside explains nothing
@@ -206,11 +210,12 @@ class Checks:
             repaired.append(side._replace(samples=undone, log10_lrs=unexplained))
             note = partial(concerns.outside, side.role, side.samples, population, far, kinds)
             yield _Finding("outside", side.turned(outside[:, None]), note)
-            if readings := scales.readings((scales.evidence > DOUBTFUL) & ~outside[:, None]):
+            if readings := scales.readings((scales.evidence > limits.doubtful) & ~outside[:, None]):
                 doubted.append(readings)
                 evidence = readings.in_pairs(self._lrs_of(readings, side), side.log10_lrs)
                 note = partial(concerns.units, side.role, population, readings.kind, evidence)
-                yield _Finding("units", side.turned(readings.strongest(evidence, len(kinds)) > DECISIVE), note)
+                cells = readings.strongest(evidence, len(kinds)) > limits.decisive
+                yield _Finding("units", side.turned(cells), note)
         if len(doubted) == 2:
             yield from self._of_shared_scale(population, doubted[0], doubted[1], sides[0].log10_lrs)
         return repaired
@@ -226,7 +231,7 @@ class Checks:
         # A slip that makes different sources look alike is not excused by that likeness.
         as_given = np.where(undone < 0, 0, either_way(lrs[place]))
         evidence, cells = prior + 2 * each + either_way(undone - each) - as_given, np.zeros(lrs.shape, dtype=bool)
-        np.logical_or.at(cells, place, evidence > DECISIVE)
+        np.logical_or.at(cells, place, evidence > self._limits.decisive)
         yield _Finding("units", cells, partial(concerns.units, "both", population, x.kind[i], evidence))
 
     def _of_scatter(self, scatter: Scatter, sides: list[_Side]) -> Iterator[_Finding]:

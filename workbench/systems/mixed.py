@@ -8,13 +8,12 @@ import numpy as np
 from workbench.arrays import Floats, Ints, Mask
 from workbench.data import Measurements
 from workbench.errors import InputError
-from workbench.systems.readings import DOUBTFUL, Readings, regrouped, rows_of
+from workbench.systems.readings import DOUBTFUL, MOST_SOURCES, Readings, regrouped, rows_of
 from workbench.systems.scorer import Scorer
 from workbench.systems.tails import any_of_each, evenly, ranges, tail_limit, within_spread
 
 _LEAST_LIMIT = np.log10(200)  # more than for a wrong scale, since one source's rows often stray
 _FALSE_ALARMS = 0.002  # the share of samples like the background's sources that the limit aims to stop
-_MOST_SOURCES = 300  # of the background, to learn the limit from
 _MOST_OTHERS = 5  # rows that each row is first set against
 
 
@@ -34,7 +33,7 @@ class Scatter:
     @cached_property
     def limit(self) -> float:
         """The evidence that stops a sample. It is raised where the background's own sources have stray rows."""
-        known = self.split(evenly(self._background, _MOST_SOURCES)).evidence
+        known = self.split(evenly(self._background, MOST_SOURCES)).evidence
         return max(_LEAST_LIMIT, float(tail_limit(known[np.isfinite(known)], _FALSE_ALARMS)))
 
     def _lrs(self, samples: Measurements, rows: Ints, others: Ints, numbers: Ints) -> Floats:

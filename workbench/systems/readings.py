@@ -9,6 +9,7 @@ from workbench.data import Measurements
 
 DECISIVE = np.log10(50)  # the evidence that stops a case: the log10 of a Bayes factor for a slip against none
 DOUBTFUL = -1.0  # from this evidence, the other sample is asked too
+MOST_SOURCES = 300  # of the background, to learn a limit from
 TELLING = 1.0  # the log10 LR from which a reading is taken to be a match
 
 

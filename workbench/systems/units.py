@@ -10,7 +10,8 @@ from workbench.arrays import LN10, Floats, Ints, Mask
 from workbench.data import Measurements
 from workbench.data.limits import MAX_MAGNITUDE
 from workbench.systems.population import Population
-from workbench.systems.readings import Readings, regrouped, rows_of
+from workbench.systems.readings import DECISIVE, DOUBTFUL, MOST_SOURCES, Readings, regrouped, rows_of
+from workbench.systems.tails import evenly
 
 
 class Conversion(NamedTuple):
@@ -22,6 +23,7 @@ class Conversion(NamedTuple):
 
 
 _MILD = 0.2  # the weight of a slip that moves a column no farther than rare sources are known to lie
+_ORDINARY = 0.95  # the share of the background's own sources that are not to be doubted
 _STEP = 1e-6  # of a value, for the slope of a conversion
 _POWERS = {10**power: _MILD if power == 1 else 1.0 for power in range(1, 7)}
 CONVERSIONS = (
@@ -103,3 +105,17 @@ class Scales:
             cells = (kinds == kind)[samples.codes, None] & np.isin(samples.features, slip.features) & (values != 0)
             values[cells] = slip.conversion.apply(values[cells])
         return samples.with_values(values)
+
+
+class Limits(NamedTuple):
+    """The evidence from which a sample's scale is in doubt, and that which stops it."""
+
+    doubtful: float
+    decisive: float
+
+    @classmethod
+    def of(cls, population: Population, background: Measurements) -> "Limits":
+        """They are raised where ordinary values look like converted ones, as those between -3 and 3 do."""
+        known = Scales(population, evenly(background, MOST_SOURCES)).evidence.max(axis=1)
+        ordinary = float(np.quantile(known, _ORDINARY, method="lower"))
+        return cls(max(DOUBTFUL, ordinary), max(DECISIVE, ordinary + 1))
