@@ -109,6 +109,15 @@ def test_few_genuine_cases_are_stopped(sources, most):
     assert max(stopped.mean(), np.diag(stopped).mean()) <= most
 
 
+@pytest.mark.parametrize("shape", ["normal", "peaked", "skewed"])
+def test_values_near_zero_are_not_taken_for_logarithms_or_other_units(shape):
+    table = wb.simulate(shape, sources=300, replicates=6, seed=1)
+    background, new = table.take(table.codes < 150), table.take(table.codes >= 150)
+    first = np.arange(len(new)) % 6 < 3
+    checks = Checks(background, OneModel(wb.TwoLevelKernel()).fit(background), table.features, {})
+    assert np.any(list(flagged(checks, new.take(first), new.take(~first)).values()), axis=0).mean() <= 0.02
+
+
 def test_the_tail_limit_is_that_of_an_exponential_distribution():
     known = np.random.default_rng(0).exponential(size=(2000, 200))
     assert np.mean(tail_limit(known, 1e-4)) == pytest.approx(-np.log(1e-4), rel=0.02)

@@ -225,7 +225,7 @@ class Checks:
         i, j = np.nonzero(x.kind[:, None] == y.kind)
         if not len(i):
             return
-        prior = log10_priors(x.kind[i], len(population.features))
+        prior = log10_priors(x.kind[i], population)
         place, each = (x.origin[i], y.origin[j]), (x.evidence[i] + y.evidence[j]) / 2 - prior
         undone = self._lrs(x.samples, y.samples, (i, j))
         # A slip that makes different sources look alike is not excused by that likeness.

@@ -36,10 +36,16 @@ CONVERSIONS = (
 )
 
 
-def log10_priors(kinds: Ints, features: int) -> Floats:
-    """The prior weight of each kind of slip. That of a whole sample is 1, and the columns share theirs."""
+def log10_priors(kinds: Ints, population: Population) -> Floats:
+    """The prior weight of each kind of slip. That of a whole sample is 1, and the columns share theirs.
+
+    It is less where features take both signs, since their readings may be as near to zero as any slip makes them.
+    """
+    p, (low, high) = len(population.features), population.ends
     columns, numbers = np.divmod(kinds, len(CONVERSIONS))
-    return np.where(columns < features, np.log10([each.weight / features for each in CONVERSIONS])[numbers], 0)
+    both_signs = (low < 0) & (high > 0)
+    weights = np.where(columns < p, np.log10([each.weight / p for each in CONVERSIONS])[numbers], 0)
+    return weights + np.log10(_MILD) * np.r_[both_signs, both_signs.mean()][columns]
 
 
 class Slip(NamedTuple):
@@ -83,7 +89,8 @@ class Scales:
                 slopes = (conversion.apply(values * (1 + _STEP)) - new) / (values * _STEP)
                 alone, together = log_densities(new, np.log(slopes)) - as_given
             kinds = np.arange(p + 1) * len(CONVERSIONS) + number
-            found = np.column_stack([alone, together.sum(axis=1)]) / LN10 + log10_priors(kinds, p)
+            # Features stray together, so p of them count as √p witnesses.
+            found = np.column_stack([alone, together.sum(axis=1) / np.sqrt(p)]) / LN10 + log10_priors(kinds, population)
             self.kinds, self.evidence = (
                 np.where(found > self.evidence, kinds, self.kinds),
                 np.fmax(found, self.evidence),
