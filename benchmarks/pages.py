@@ -7,6 +7,7 @@ import statistics
 import sys
 import tempfile
 from contextlib import suppress
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -114,7 +115,7 @@ def time_slider(visitor, job, slider, theirs, thorough=False):
     if thorough:
         row.append(f"{visitor.page.evaluate(HELD_DRAG, BOARD_DRAWN):.0f} frames a second")
         row += ["unforeseen", *cells(key_to_paint(visitor.settle(), track, UNFORESEEN), theirs)]
-    report(job, *row)
+    report(job, f"matplotlib: {timing.duration(theirs[0])}", *row)
     visitor.settle()
 
 
@@ -131,28 +132,28 @@ def first_result(browser, url):
 
 
 def matplotlib_idiom(visitor, server):
+    """A function that times it. A shared machine's speed drifts, so that is done afresh beside each of our pages."""
     with suppress(TimeoutError):  # Voilà often hangs on the first visit to a page that uses interact
         visitor.page.goto(server.url("matplotlib"), timeout=10_000)
     visitor.open(server.url("matplotlib"), board=False).page.wait_for_selector(".widget-output img")
     handle = visitor.page.locator(".noUi-handle")
-    theirs = key_to_paint(visitor, handle, out_and_back(handle), IMAGE_DRAWN)
-    report("matplotlib under interact", *cells(theirs, theirs))
-    return theirs
+    return partial(key_to_paint, visitor, handle, out_and_back(handle), IMAGE_DRAWN)
 
 
-def explorer(visitor, server, theirs):
+def explorer(visitor, server, peer):
     for data in "peaked", "nfi-glass":
         for label in SLIDERS:
             visitor.open(server.url("explorer", f"data={data}&story="))
-            time_slider(visitor, f"Explorer, {data}: {label.strip(',')}", visitor.slider(label), theirs, thorough=True)
+            time_slider(visitor, f"Explorer, {data}: {label.strip(',')}", visitor.slider(label), peer(), thorough=True)
 
 
-def other_sliders(visitor, server, theirs):
+def other_sliders(visitor, server, peer):
     for start in 0.5, 0.02:  # narrow kernels cost more
         visitor.open(server.url("model-selection", f"view=tune&data=nfi-glass&bandwidth={start}"))
-        time_slider(visitor, f"Model selection, nfi-glass: λ from {start}", visitor.slider("λ"), theirs)
+        time_slider(visitor, f"Model selection, nfi-glass: λ from {start}", visitor.slider("λ"), peer())
     for page in "stability", "voice", *LESSONS:
         visitor.open(server.url(page))
+        theirs = peer()
         for slider in visitor.page.locator(".wb-slider:visible:has([type=range]:enabled)").all():
             slider.evaluate("(slider) => slider.closest('.wb-panel').scrollIntoView()")
             time_slider(visitor, f"{page}: {slider.locator('.widget-label').inner_text()}", slider, theirs)
@@ -164,13 +165,14 @@ def main(folder, parts):
     with driving.serving("--page", peer) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=driving.chromium(), args=driving.FLAGS)
         if parts & {"explorer", "sliders"}:
-            visitor = driving.Visitor(browser, block=False)
-            theirs = matplotlib_idiom(visitor, server)
+            visitor, other = (driving.Visitor(browser, block=False) for _ in range(2))
+            peer = matplotlib_idiom(other, server)
             if "explorer" in parts:
-                explorer(visitor, server, theirs)
+                explorer(visitor, server, peer)
             if "sliders" in parts:
-                other_sliders(visitor, server, theirs)
+                other_sliders(visitor, server, peer)
             visitor.close()
+            other.close()
         if "opening" in parts:
             for page in [*PAGES, LESSONS[3]]:
                 new, again = first_result(browser, server.url(page))
