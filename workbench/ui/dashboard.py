@@ -200,7 +200,7 @@ class Dashboard(Panel, Generic[Settings, Result]):
             self.read(name)
 
     def _control_changed(self, change: traitlets.Bunch) -> None:
-        """If a slider got a quick answer and now rests, its next step is worked out and drawn meanwhile."""
+        """If a slider got a quick answer and now rests, its next step is worked out and offered meanwhile."""
         if self._looking_ahead:
             self._looking_ahead.cancel()
         start = time.monotonic()
@@ -211,11 +211,13 @@ class Dashboard(Panel, Generic[Settings, Result]):
 
     def _look_ahead(self, slider: widgets.Widget, before: float) -> None:
         with self.lock, suppress(Exception):  # whatever goes wrong is reported if the slider does go there
-            step = {name: _as_setting(slider.onward(before)) for name, each in self.controls.items() if each is slider}
-            settings = dataclasses.replace(self.settings, **step)  # type: ignore[type-var]
+            [name] = (name for name, control in self.controls.items() if control is slider)
+            value = _as_setting(slider.onward(before))
+            settings = dataclasses.replace(self.settings, **{name: value})  # type: ignore[type-var]
             work = partial(self.page.compute, settings)
             if (result := attempt_briefly(work) if self._takes_progress else self._work(settings)) is not None:
-                self._drawer.draw_ahead(cast(Result, result), self.board.out_of_sight)
+                cards = self._drawer.draw_ahead(cast(Result, result), self.board.out_of_sight)
+                self.board.offer(cards, slider.description, cast(float, value))
 
     def _update(self) -> None:
         """Compute and draw again. Work on earlier settings stops, but for cached parts that are still wanted."""

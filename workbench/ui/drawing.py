@@ -37,11 +37,15 @@ class CardDrawer(Generic[Result]):
             self._latest = ahead.cards
         else:
             self._latest = self._by_place(result, postpone)
-        return only([card for cards in self._latest for card in cards], self._show)
+        return self._shown(self._latest)
 
-    def draw_ahead(self, result: Result, postpone: Collection[str]) -> None:
-        """Have the cards ready for a result that may be wanted next."""
+    def draw_ahead(self, result: Result, postpone: Collection[str]) -> list[Card]:
+        """The cards of a result that may be wanted next. They are kept for then."""
         self._ahead = _Drawn(result, postpone, self._by_place(result, postpone))
+        return self._shown(self._ahead.cards)
+
+    def _shown(self, by_place: list[list[Card]]) -> list[Card]:
+        return only([card for cards in by_place for card in cards], self._show)
 
     def _by_place(self, result: Result, postpone: Collection[str]) -> list[list[Card]]:
         def draw(place: Place[Result], before: list[Card]) -> list[Card]:
