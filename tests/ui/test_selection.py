@@ -21,7 +21,7 @@ from workbench.data import Upload
 from workbench.reporting.script import report, script
 from workbench.ui import ModelSelection
 from workbench.ui.selection import exports
-from workbench.validation import selecting
+from workbench.validation import selection_views
 
 GLASS = wb.simulate("glass", sources=40, replicates=4).select(["K", "Rb"])
 QUICK = {"models": ["normal", "kernel"], "calibration": ""}
@@ -95,7 +95,7 @@ def test_each_control_changes_the_result(view, changes):
 def test_a_bandwidth_move_is_one_validation_and_leaves_the_curve_and_axes_alone(monkeypatch):
     panel = settled(ModelSelection(table=GLASS, view="tune"))
     before = {name: card.content for name, card in panel.board.cards.items()}
-    monkeypatch.setattr(selecting, "sweep_bandwidth", None)
+    monkeypatch.setattr(selection_views, "sweep_bandwidth", None)
     settled(panel, bandwidth=0.1)
     expected = wb.validate(GLASS, [wb.TwoLevelKernel(0.1)]).performances.popitem()[1]
     observed = next(mark for mark in text(panel, "ece").marks if mark.name == "observed")

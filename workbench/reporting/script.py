@@ -2,8 +2,8 @@
 
 from workbench.reporting.validation import validation_report
 from workbench.validation import RECOMMENDED
-from workbench.validation.selecting import Outcome, Tuned, ranked
 from workbench.validation.selection import ComparisonPlan
+from workbench.validation.selection_views import Outcome, Tuned, ranked
 
 _OPENING = '''"""Reproduces a validation. Run it with Python, in the folder that holds the data files."""
 

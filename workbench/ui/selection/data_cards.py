@@ -10,8 +10,8 @@ from workbench.charts import assumptions as draw
 from workbench.charts.selection import scale_words
 from workbench.ui import markup
 from workbench.ui.board import Card
-from workbench.validation.selecting import MOST_DRAWN, Checked
 from workbench.validation.selection import Unread
+from workbench.validation.selection_views import MOST_DRAWN, Checked
 
 _MOST_COLUMNS = 40
 _DRAWN = slice(MOST_DRAWN)

@@ -2,7 +2,7 @@
 
 from workbench.data import Upload, csv_bytes
 from workbench.errors import InputError
-from workbench.validation.selecting import Outcome, ranked
+from workbench.validation.selection_views import Outcome, ranked
 
 
 def lrs(outcome: Outcome) -> bytes:

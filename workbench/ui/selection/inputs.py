@@ -12,8 +12,8 @@ from workbench.ui.panel import Question
 from workbench.ui.selection.tables import TablesPicker
 from workbench.ui.ticks import Ticks
 from workbench.validation import RECOMMENDED, HeldOut, Leaderboard
-from workbench.validation.selecting import Outcome, Ranked
 from workbench.validation.selection import TUNED, Selection, Tables
+from workbench.validation.selection_views import Outcome, Ranked
 
 SelectionDashboard: TypeAlias = Dashboard[Selection, Outcome]
 

@@ -8,8 +8,8 @@ from workbench.ui.dashboard import Dashboard
 from workbench.ui.page import shipped_page
 from workbench.ui.selection.tables import TablesPicker
 from workbench.validation import DiscriminationBoard, Leaderboard
-from workbench.validation.selecting import Outcome, ranked
 from workbench.validation.selection import Selection
+from workbench.validation.selection_views import Outcome, ranked
 
 
 class ModelSelection(Dashboard[Selection, Outcome]):

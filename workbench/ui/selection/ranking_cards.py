@@ -14,8 +14,8 @@ from workbench.ui import markup
 from workbench.ui.board import Card
 from workbench.ui.page import Place
 from workbench.validation import DiscriminationBoard, Leaderboard
-from workbench.validation.selecting import MOST_DRAWN, Ranked
 from workbench.validation.selection import Tables
+from workbench.validation.selection_views import MOST_DRAWN, Ranked
 
 _MOST_ROWS = 30
 _MOST_POINTS = 200

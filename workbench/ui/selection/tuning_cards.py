@@ -7,7 +7,7 @@ from workbench.formatting import decimal, percent
 from workbench.ui import markup
 from workbench.ui.selection.ranking_cards import how_tested, opening
 from workbench.validation import Performance
-from workbench.validation.selecting import Tuned
+from workbench.validation.selection_views import Tuned
 
 
 @cached()
