@@ -133,9 +133,11 @@ def first_result(browser, url):
 
 def matplotlib_idiom(visitor, server):
     """A function that times it. A shared machine's speed drifts, so that is done afresh beside each of our pages."""
-    with suppress(TimeoutError):  # Voilà often hangs on the first visit to a page that uses interact
-        visitor.page.goto(server.url("matplotlib"), timeout=10_000)
-    visitor.open(server.url("matplotlib"), board=False).page.wait_for_selector(".widget-output img")
+    for _ in range(6):
+        with suppress(TimeoutError):  # Voilà often hangs on a page that uses interact
+            visitor.page.goto(server.url("matplotlib"), timeout=10_000)
+            break
+    visitor.page.wait_for_selector(".widget-output img")
     handle = visitor.page.locator(".noUi-handle")
     return partial(key_to_paint, visitor, handle, out_and_back(handle), IMAGE_DRAWN)
 
