@@ -52,9 +52,9 @@ class Copies:
         order = np.lexsort([np.sin(z + 1).sum(axis=1).round(9), background.codes])  # scrambled, but by value alone
         rows, codes = background.values[order], background.codes[order]
         lags = range(1, min(int(background.counts.max()), _MOST_LAGS + 1))
-        pairs = [np.stack([rows[lag:], rows[:-lag]])[:, codes[lag:] == codes[:-lag]] for lag in lags]
-        firsts, seconds = np.concatenate(pairs, axis=1) if pairs else (rows, rows.mean(axis=0))
-        differences = np.abs(firsts - seconds)
+        pairs = [np.flatnonzero(codes[lag:] == codes[:-lag]) + np.array([[lag], [0]]) for lag in lags]
+        firsts, seconds = np.concatenate(pairs, axis=1) if pairs else (slice(None), None)
+        differences = np.abs(rows[firsts] - (rows[seconds] if pairs else rows.mean(axis=0)))
         tied = differences <= 10.0**-_DIGITS * np.abs(rows).max(axis=0)
         # Correlated features agree together, so each one's spread is taken given the others.
         correlation = z.T @ z / max(len(z) - len(background.counts), 1)
@@ -63,7 +63,7 @@ class Copies:
         quartile = pd.DataFrame(np.where(tied, np.nan, differences)).quantile(0.25).fillna(1).to_numpy()
         density = (1 - tied.mean(axis=0)) / 4 / quartile
         self._narrowing, self._density = narrowing, narrowing * density
-        self._tied, self._places = tied, _last_digits(firsts)
+        self._tied, self._places = tied, _last_digits(rows)[firsts]
         self._coarsest = np.quantile(self._places, 0.75, axis=0)  # a rounder value is taken to be so by luck
         self._most_telling = np.argsort(-background.values.std(axis=0) * density, kind="stable")
 
