@@ -118,6 +118,16 @@ def test_values_near_zero_are_not_taken_for_logarithms_or_other_units(shape):
     assert np.any(list(flagged(checks, new.take(first), new.take(~first)).values()), axis=0).mean() <= 0.02
 
 
+def test_the_close_replicates_of_one_item_are_not_taken_for_a_smaller_unit():
+    rng = np.random.default_rng(0)
+    values = rng.normal(0, 1, (300, 1, 1)) + rng.normal(0, 0.1, (300, 4, 1)) + rng.normal(0, 0.001, (300, 4, 3))
+    row = np.arange(values.size)
+    table = wb.Measurements(values.reshape(-1, 1), row // 12, ["a"], row // 3 % 4)
+    x, y = (table.take((table.codes >= 150) & (row // 3 % 4 == item)) for item in (0, 1))
+    cells = Checks(table.take(table.codes < 150), None, ["a"], {}).flagged(x, y, np.zeros((150, 150)))
+    assert cells["outside"].mean() <= 0.02
+
+
 def test_the_tail_limit_is_that_of_an_exponential_distribution():
     known = np.random.default_rng(0).exponential(size=(2000, 200))
     assert np.mean(tail_limit(known, 1e-4)) == pytest.approx(-np.log(1e-4), rel=0.02)

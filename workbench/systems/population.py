@@ -4,6 +4,7 @@ Each feature is put on a scale between logarithmic and plain, and predicted from
 zero in any unit, so it counts as missing.
 """
 
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -99,7 +100,10 @@ class Population:
         self._bends = np.choose(shapes, bends)
         self.logarithmic = np.compress(shapes == 0, self.features).tolist()
         rows = self._scaled(_readings(values))
-        self._within = _Summary.of(background, rows).within_variance + 1e-12
+        levels = [background]  # a sample's rows may scatter as a source's do, or as the replicates of one item
+        if background.items is not None and background.item_codes.max() + 1 < len(background):
+            levels.append(replace(background, sources=background.item_codes, items=None))
+        self._within = np.array([[_Summary.of(level, rows).within_variance + 1e-12] for level in levels])
         self._clip = np.nanquantile(rows, [_CLIPPED, 1 - _CLIPPED], axis=0)
         self._centre = np.nanmean(np.clip(rows, *self._clip), axis=0)
         deviations, errors = self._deviations(rows), rows - self._centre
@@ -141,7 +145,8 @@ class Population:
         new = _Summary.of(samples, self._scaled(values))
         stretch = samples.totals(np.where(samples.values == 0, 0, log_slopes - np.log(np.hypot(values, self._bends))))
         stretch /= np.where(new.scatter < 1e-20, np.maximum(new.counts, 1), 1)  # equal readings show one place only
-        rest = stretch - (_FREEDOM + new.freedom) / 2 * np.log1p(2 * new.scatter / self._within / _FREEDOM)
+        by_level = (_FREEDOM + new.freedom) * np.log1p(2 * new.scatter / self._within / _FREEDOM)
+        rest = stretch + np.logaddexp.reduce(-(by_level + new.freedom * np.log(self._within)) / 2)
         errors = (new.means - np.stack([expected, self._expected(new.means)])) / self._standard_error(new.counts)
         return rest + np.interp(np.abs(np.nan_to_num(errors)), _ERRORS, self._law)
 
