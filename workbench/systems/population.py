@@ -13,6 +13,7 @@ from scipy.special import gammaln, log_softmax, logsumexp
 
 from workbench.arrays import Floats, Ints, Mask
 from workbench.data import Measurements
+from workbench.models.rescaled import has_items
 from workbench.systems.tails import any_of_each, held_out
 
 _BENDS = (0.01, 1, 10)  # times a feature's median size. Its scale is plain below the bend, and logarithmic above
@@ -101,7 +102,7 @@ class Population:
         self.logarithmic = np.compress(shapes == 0, self.features).tolist()
         rows = self._scaled(_readings(values))
         levels = [background]  # a sample's rows may scatter as a source's do, or as the replicates of one item
-        if background.items is not None and background.item_codes.max() + 1 < len(background):
+        if has_items(background):
             levels.append(replace(background, sources=background.item_codes, items=None))
         self._within = np.array([[_Summary.of(level, rows).within_variance + 1e-12] for level in levels])
         self._clip = np.nanquantile(rows, [_CLIPPED, 1 - _CLIPPED], axis=0)

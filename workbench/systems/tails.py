@@ -31,11 +31,6 @@ def within_spread(table: Measurements) -> Floats:
     return np.sqrt(np.sum(table.residuals**2, axis=0) / max(len(table) - len(table.counts), 1))
 
 
-def varies(table: Measurements) -> Mask:
-    """Which features vary within a source by more than floating-point error."""
-    return within_spread(table) > 1e-13 * np.abs(table.values).max(axis=0)
-
-
 def varying(table: Measurements) -> Measurements | None:
     """The features that vary within a source.
 
@@ -54,7 +49,7 @@ def varying(table: Measurements) -> Measurements | None:
     >>> varying(wb.Measurements([[1, 8], [2, 8]], ["a", "a"], ["weight", "diameter"])).features
     ('weight',)
     """
-    kept = varies(table)
+    kept = within_spread(table) > 1e-13 * np.abs(table.values).max(axis=0)  # more than floating-point error
     return table.select(np.compress(kept, table.features).tolist()) if kept.any() else None
 
 

@@ -75,10 +75,8 @@ class Scales:
     def __init__(self, population: Population, samples: Measurements) -> None:
         self.population, self.samples = population, samples
         narrowed, p = samples.select(population.features), len(population.features)
-        values, log_densities = (
-            narrowed.values,
-            partial(population.log_densities, narrowed, population.expected(narrowed)),
-        )
+        values = narrowed.values
+        log_densities = partial(population.log_densities, narrowed, population.expected(narrowed))
         as_given = log_densities(values, np.zeros(values.shape))[0]
         self.evidence = np.full((len(samples.counts), p + 1), -np.inf)
         self.kinds = np.zeros(self.evidence.shape, dtype=np.intp)
@@ -91,10 +89,8 @@ class Scales:
             kinds = np.arange(p + 1) * len(CONVERSIONS) + number
             # Features stray together, so p of them count as √p witnesses.
             found = np.column_stack([alone, together.sum(axis=1) / np.sqrt(p)]) / LN10 + log10_priors(kinds, population)
-            self.kinds, self.evidence = (
-                np.where(found > self.evidence, kinds, self.kinds),
-                np.fmax(found, self.evidence),
-            )
+            self.kinds = np.where(found > self.evidence, kinds, self.kinds)
+            self.evidence = np.fmax(found, self.evidence)
 
     def readings(self, wanted: Mask) -> Readings | None:
         """The samples with a slip undone, for each wanted cell of ``evidence``."""

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager
+from typing import Any
 
 from workbench.progress import Progress
 
@@ -17,24 +18,34 @@ class Cancelled(BaseException):
     """Raised inside work that is no longer wanted. Like ``KeyboardInterrupt``, it passes ``except Exception``."""
 
 
+def _through_stages(outcome: object, is_wanted: Callable[[], bool], on_stage: Callable[[Any], None]) -> object:
+    """The result of a job's work, which may come in stages."""
+    if not isinstance(outcome, Generator):
+        return outcome
+    while is_wanted():
+        try:
+            stage = next(outcome)
+        except StopIteration as end:
+            return end.value
+        on_stage(stage)
+    raise Cancelled
+
+
 def attempt_briefly(work: Callable[[Progress], object]) -> object:
     """Run a job's work here and now. Returns its result, or None if it is too slow."""
     deadline = time.monotonic() + BRIEF_SECONDS
 
+    def in_time() -> bool:
+        return time.monotonic() <= deadline
+
     def progress(done: int, total: int) -> None:
-        if time.monotonic() > deadline:
+        if not in_time():
             raise Cancelled
 
     try:
-        outcome = work(progress)
-        while isinstance(outcome, Generator):
-            next(outcome)
-            progress(0, 1)
-    except StopIteration as end:
-        return end.value
+        return _through_stages(work(progress), in_time, lambda stage: None)
     except Cancelled:
         return None
-    return outcome
 
 
 class Job(threading.Thread):
@@ -74,22 +85,16 @@ class Job(threading.Thread):
 
     def run(self) -> None:
         try:
-            self._announce(result=self._through_stages(self._work(self._progress)), finished=True)
+            result = _through_stages(self._work(self._progress), lambda: not self.cancelled, self._announce_stage)
+            self._announce(result=result, finished=True)
         except Cancelled:
             pass
         except Exception as error:
             self._announce(error=error, finished=True)
 
-    def _through_stages(self, outcome: object) -> object:
-        if not isinstance(outcome, Generator):
-            return outcome
-        while not self.cancelled:
-            try:
-                label, so_far = next(outcome)
-            except StopIteration as end:
-                return end.value
-            self._announce(label=label, result=so_far)
-        raise Cancelled
+    def _announce_stage(self, stage: tuple[str, object]) -> None:
+        label, so_far = stage
+        self._announce(label=label, result=so_far)
 
     def _announce(self, **state: object) -> None:
         with self._state:

@@ -100,9 +100,11 @@ each_feature = cached(size=6, shared=True)(casework.each_feature)
 
 
 @cached(size=6, shared=True)
-def _finding_as_opened(evaluation: MeasurementEvaluation, progress: Progress) -> Finding:
+def finding_as_opened(evaluation: Evaluation, progress: Progress | None) -> Finding:
     """Before the user has typed a word, a room's findings are all the same."""
-    return finding_of(replace(evaluation, by_feature=each_feature(evaluation, progress)))
+    if isinstance(evaluation, MeasurementEvaluation) and evaluation.reportable:
+        evaluation = replace(evaluation, by_feature=each_feature(evaluation, progress))
+    return finding_of(evaluation)
 
 
 @cached(size=6, shared=True)
@@ -170,7 +172,7 @@ def work_through(
         return ShownCase(evaluation, finding_of(evaluation))
     yield "Trying each feature alone", None
     evaluation = replace(evaluation, by_feature=each_feature(computed, progress))
-    finding = _finding_as_opened(computed, progress) if case is calculation else finding_of(evaluation)
+    finding = finding_as_opened(computed, progress) if case is calculation else finding_of(evaluation)
     yield "Trying other choices", ShownCase(evaluation, finding)
     variations = _sensitivity(computed, case.second_population, case.subset, sorted(case.accepted), progress)
     return ShownCase(replace(evaluation, variations=variations), finding)

@@ -1,18 +1,18 @@
 """The Courtroom page's settings, and the steps that are made from them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from workbench import casework
 from workbench.cache import cached
-from workbench.casework import Case, MeasurementEvaluation, ScoreCase
+from workbench.casework import Case, ScoreCase
 from workbench.casework.case import BaseCase
 from workbench.data import Upload
 from workbench.progress import Progress, stages
-from workbench.reporting import Finding, finding_of
+from workbench.reporting import Finding
 from workbench.reporting.steps import steps_html
-from workbench.ui.case.work import each_feature, evaluated, example, saved_case
+from workbench.ui.case.work import evaluated, example, finding_as_opened, saved_case
 from workbench.ui.panel import Question
 
 
@@ -37,10 +37,7 @@ class Steps:
 @cached(size=6, shared=True)
 def _steps_of(case: Case | ScoreCase, progress: Progress) -> Steps:
     fitting, trying = stages(progress, 2)
-    evaluation = evaluated(case, fitting)
-    if isinstance(evaluation, MeasurementEvaluation) and evaluation.reportable:
-        evaluation = replace(evaluation, by_feature=each_feature(evaluation, trying))
-    finding = finding_of(evaluation)
+    finding = finding_as_opened(evaluated(case, fitting), trying)
     return Steps(finding, steps_html(finding), case.file_name("courtroom.html"))
 
 
